@@ -1,0 +1,137 @@
+# GNU make. Run ./configure first; everything that is made goes under build/.
+VERSION = 0.1.0
+BUILD = build
+
+ifneq ($(MAKECMDGOALS),clean)
+include build/config.mk
+endif
+MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN) --no-print-directory
+
+bindir = $(prefix)/bin
+datadir = $(prefix)/share/hookline
+docdir = $(prefix)/share/doc/hookline
+mandir = $(prefix)/share/man
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wwrite-strings -Wvla
+FORTIFY = $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),, \
+	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I$(BUILD)/include $(LIBRARY_CFLAGS) \
+	-DHOOK_VERSION='"$(VERSION)"' -DHOOK_SYSCONFDIR='"$(sysconfdir)"' -DHOOK_DATADIR='"$(datadir)"'
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(FORTIFY) $(HARDEN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(EXTRA)
+SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -O1
+
+SOURCES = $(wildcard bin/*.c lib/*/*.c)
+OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o)
+PROGRAMS = $(patsubst bin/%.c,%,$(wildcard bin/*.c)) $(patsubst bin/%.sh,%,$(wildcard bin/*.sh))
+RUNBOOKS = $(patsubst lib/probe/%,%,$(shell find lib -path 'lib/probe/runbooks/*' -type f))
+EXAMPLES = $(shell find examples cron -type f)
+PAGES = $(notdir $(wildcard man/*.[157]))
+EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard lib/*/*.conf))
+
+all: $(PROGRAMS:%=$(BUILD)/bin/%) $(RUNBOOKS:%=$(BUILD)/share/hookline/%)
+
+build/config.mk:
+	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
+
+# lib/SUBJECT/NAME.conf becomes the bytes of an array initialiser, in "SUBJECT/NAME.conf.inc".
+$(BUILD)/include/%.inc: lib/%
+	@mkdir -p $(@D)
+	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+
+$(BUILD)/obj/%.o: %.c build/config.mk Makefile | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(if $(V),,@echo '  CC  $<';) $(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/libhookline.a: $(filter $(BUILD)/obj/lib/%,$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+# --as-needed keeps libcurl, which is slow to load, out of the programs that never call out.
+$(BUILD)/bin/%: $(BUILD)/obj/bin/%.o $(BUILD)/libhookline.a
+	@mkdir -p $(@D)
+	$(if $(V),,@echo '  LD  $@';) $(CC) $(CFLAGS) $(EXTRA) $(HARDEN_LDFLAGS) $(LDFLAGS) $^ \
+		-Wl,--as-needed $(LIBRARIES) -pthread -o $@
+
+$(BUILD)/bin/%: bin/%.sh Makefile
+	@mkdir -p $(@D)
+	@sed 's/@VERSION@/$(VERSION)/' $< >$@
+	@chmod +x $@
+
+$(BUILD)/share/hookline/%: lib/probe/%
+	@mkdir -p $(@D)
+	@cp $< $@
+
+# The examples and the crontab name /usr/local/bin and /etc/hookline; installed, they name ours.
+install: all
+	install -d '$(DESTDIR)$(bindir)'
+	install -m 755 $(PROGRAMS:%=$(BUILD)/bin/%) '$(DESTDIR)$(bindir)'
+	for file in $(RUNBOOKS); do \
+		install -D -m 644 lib/probe/$$file '$(DESTDIR)$(datadir)'/$$file || exit; done
+	for page in $(PAGES); do \
+		install -D -m 644 man/$$page '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page || exit; done
+	for file in README COPYING $(EXAMPLES); do \
+		install -D -m $$(if [ -x $$file ]; then echo 755; else echo 644; fi) \
+			$$file '$(DESTDIR)$(docdir)'/$$file && \
+		sed -e 's|/usr/local/bin|$(bindir)|g' -e 's|/etc/hookline|$(sysconfdir)/hookline|g' \
+			$$file >'$(DESTDIR)$(docdir)'/$$file || exit; done
+
+uninstall:
+	for program in $(PROGRAMS); do rm -f '$(DESTDIR)$(bindir)'/$$program; done
+	for page in $(PAGES); do rm -f '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page; done
+	for file in $(RUNBOOKS); do rm -f '$(DESTDIR)$(datadir)'/$$file; done
+	for file in README COPYING $(EXAMPLES); do rm -f '$(DESTDIR)$(docdir)'/$$file; done
+	for folder in '$(DESTDIR)$(datadir)' '$(DESTDIR)$(docdir)'; do \
+		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
+
+demo: all
+	@PATH="$$PWD/$(BUILD)/bin:$$PATH" examples/demo/run
+
+TESTS = tests/*.bats
+check: all
+	@HOOK_BUILD="$$PWD/$(BUILD)" tests/run $(TESTS)
+
+check-sanitize:
+	@$(MAKE) check BUILD=build/sanitize EXTRA='$(SANITIZE)' FORTIFY=
+
+check-peers: all
+	@HOOK_BUILD="$$PWD/$(BUILD)" tests/run tests/peers/*.bats
+
+bench: all
+	@for script in tests/bench/*.sh; do PATH="$$PWD/$(BUILD)/bin:$$PATH" $$script || exit; done
+
+C_FILES = $(shell find bin lib tests -name '*.[ch]')
+SHELL_FILES = $(shell find bin lib tests examples -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
+	configure .ci/run tests/run examples/demo/run
+
+lint: lint-format lint-shell lint-python lint-manual lint-layers lint-warnings \
+	$(SOURCES:%.c=build/tidy/%.ok)
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+lint-shell:
+	@shellcheck -x $(SHELL_FILES)
+lint-python:
+	@flake8 --max-line-length 100 tests examples
+lint-manual:
+	@mandoc -T lint -W warning man/*.[157]
+lint-layers:
+	@tests/layers.sh
+lint-warnings:
+	@$(MAKE) all BUILD=build/strict EXTRA=-Werror
+build/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+	@mkdir -p $(@D)
+	@echo '  TIDY $<'; clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@mv $@.log $@
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build
+
+.PHONY: all install uninstall demo check check-sanitize check-peers bench format clean \
+	lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
+.SECONDARY: $(OBJECTS) $(EMBEDDED)
+.DELETE_ON_ERROR:
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,35 @@
+/* Descriptors, whole files and paths. */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <sys/types.h>
+
+#define AUTO_CLOSE AUTO(close_descriptor)
+
+/* Closes *descriptor unless it is negative, and sets it to -1. Keeps errno. */
+void close_descriptor(int *descriptor);
+
+/* Writes everything, through interruptions and short writes. On failure errno says why. */
+bool write_fully(int descriptor, const void *bytes, size_t length);
+
+/* Adds what one read gives, up to size bytes. Returns as read(2) does. */
+ssize_t read_into(int descriptor, struct buffer *buffer, size_t size);
+
+/* Reads a file of at most limit bytes into an empty buffer, as UTF-8 with no byte order mark. */
+bool file_read_text(const char *path, size_t limit, struct buffer *contents, struct error *error);
+
+/* Makes a folder and any missing parents, each with the given mode. */
+bool folder_make(const char *path, mode_t mode, struct error *error);
+
+/* The caller frees what these return. */
+char *path_folder(const char *path);
+char *path_from(const char *folder, const char *path); /* An absolute path stays as it is. */
+char *path_absolute(const char *path);                 /* Links are resolved where it exists. */
+char *path_beside_program(const char *relative);
+
+/* Whether path is folder or lies under it, going by their names alone. */
+bool path_within(const char *path, const char *folder);
+
+/* Whether any part of path is "..". */
+bool path_climbs(const char *path);
