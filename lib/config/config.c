@@ -1,0 +1,82 @@
+#include "config/config.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "config/keys.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CONFIG_NAME "hookline/hookline.conf"
+
+enum { CONFIG_LIMIT = 16 * 1024 * 1024 };
+
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value != NULL && *value != '\0' ? value : NULL;
+}
+
+/* The caller frees the result. inetd sets no $HOME, so the user database is the last resort. */
+static char *xdg_path(const char *variable, const char *under_home, const char *name) {
+    if (setting(variable) != NULL && *setting(variable) == '/')
+        return xformat("%s/%s", setting(variable), name);
+    const struct passwd *user = setting("HOME") == NULL ? getpwuid(geteuid()) : NULL;
+    const char *home = user != NULL ? user->pw_dir : setting("HOME");
+    return xformat("%s/%s/%s", home != NULL ? home : "/nonexistent", under_home, name);
+}
+
+/* The caller frees the result, which is NULL if there is no file to read. */
+static char *find_file(const char *path, const char *users_file) {
+    if (path != NULL || (path = setting("HOOK_CONFIG")) != NULL)
+        return xstrdup(path);
+    struct stat status;
+    if (lstat(users_file, &status) == 0)
+        return xstrdup(users_file);
+    /* A system file that we may not see is an error to report, not a file to do without. */
+    if (lstat(HOOK_SYSCONFDIR "/" CONFIG_NAME, &status) == 0 || errno == EACCES)
+        return xstrdup(HOOK_SYSCONFDIR "/" CONFIG_NAME);
+    return NULL;
+}
+
+/* Links among the folders are resolved, but not the file's own: its neighbours are where it is. */
+static char *full_name(const char *path) {
+    AUTO_FREE char *folder = path_folder(path);
+    AUTO_FREE char *resolved = path_absolute(folder);
+    const char *slash = strrchr(path, '/');
+    return path_from(resolved, slash != NULL ? slash + 1 : path);
+}
+
+static bool read_file(struct config *config, const char *path, struct error *error) {
+    AUTO_BUFFER text = {0};
+    if (!file_read_text(path, CONFIG_LIMIT, &text, error))
+        return fail(error, EX_CONFIG, "%s", error->message);
+    if (strlen(text.data) != text.length)
+        return fail(error, EX_CONFIG, "%s: not a text file: it holds a NUL byte", path);
+    AUTO_FREE char *name = full_name(path);
+    return config_parse(config, name, text.data, config_sections, error);
+}
+
+bool config_load(struct config *config, const char *path, struct error *error) {
+    AUTO_FREE char *users_file = xdg_path("XDG_CONFIG_HOME", ".config", CONFIG_NAME);
+    AUTO_FREE char *file = find_file(path, users_file);
+    if (file == NULL) {
+        config->path = xstrdup("");
+        config->folder = path_folder(users_file);
+    } else if (!read_file(config, file, error)) {
+        return false;
+    }
+    const char *state = setting("HOOK_STATE");
+    if (state == NULL)
+        state = config_text(config_find(config, "", ""), "state", NULL);
+    config->state = state != NULL ? path_absolute(state)
+                                  : xdg_path("XDG_STATE_HOME", ".local/state", "hookline");
+    return config_check_references(config, error);
+}
+
+void config_export(const struct config *config) {
+    setenv("HOOK_CONFIG", config->path, true);
+    setenv("HOOK_STATE", config->state, true);
+}

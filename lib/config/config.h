@@ -1,0 +1,13 @@
+/* hookline.conf: where it is, what it may hold, and where state is kept. */
+#pragma once
+
+#include "config/ini.h"
+
+/*
+ * Fills an empty config from the file at path, or, if that is NULL, from the usual places, where
+ * finding none is no error. Sets config->state, but does not create the folder.
+ */
+bool config_load(struct config *config, const char *path, struct error *error);
+
+/* Sets $HOOK_CONFIG and $HOOK_STATE, so that the programs we start see what we saw. */
+void config_export(const struct config *config);

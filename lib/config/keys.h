@@ -1,0 +1,18 @@
+/* Every section and key of hookline.conf. Each program checks the whole file against these. */
+#pragma once
+
+#include "config/ini.h"
+
+extern const struct section_spec config_sections[];
+
+/* Checks what the tables cannot say: keys that need each other, and names that must exist. */
+bool config_check_references(const struct config *config, struct error *error);
+
+/* In keys_door.c. */
+extern const struct key_spec source_keys[];
+extern const struct key_spec recv_keys[];
+bool config_check_sources(const struct config *config, struct error *error);
+
+/* In keys_dialect.c. */
+extern const struct key_spec dialect_keys[];
+bool config_check_dialects(const struct config *config, struct error *error);
