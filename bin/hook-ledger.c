@@ -1,0 +1,241 @@
+/* hook-ledger: stores records, feeds them to the pipeline, and answers questions about them. */
+#include "base/text.h"
+#include "cli/cli.h"
+#include "ledger/cursor.h"
+#include "ledger/feed.h"
+#include "ledger/query.h"
+#include "ledger/store.h"
+#include "ledger/verify.h"
+#include "record/loop.h"
+#include "record/story.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* These grant power, so they count only as the program that made them stored them. */
+#define GUARDED_KINDS "press proposal approval"
+
+static struct {
+    const char *cursor;
+    const char *pid;
+    struct list kinds;
+    bool expect_mark;
+    bool follow;
+    bool json;
+    bool linger;
+    bool no_cursor;
+    bool text;
+} options;
+
+struct keeper {
+    struct ledger *ledger;
+    bool saw_last_mark;
+};
+
+static bool keep_record(void *state, const struct record *record, struct loop *loop,
+                        struct error *error) {
+    (void)loop;
+    struct keeper *keeper = state;
+    int64_t position; /* Nearly every line is stored already; looking first spares the turn. */
+    if (!store_position(keeper->ledger, record->id.text, &position, error))
+        return false;
+    if (position == 0 && text_among(record->kind, GUARDED_KINDS))
+        return fail(error, EX_DATAERR, "a new %s is not accepted from stdin", record->kind);
+    return position > 0 || store_record(keeper->ledger, record, error);
+}
+
+static bool take_mark(void *state, const struct record *mark, struct loop *loop,
+                      struct error *error) {
+    (void)loop;
+    struct keeper *keeper = state;
+    keeper->saw_last_mark = node_is(node_get(mark->root, "last"), NODE_TRUE);
+    return options.no_cursor || cursor_follow_mark(keeper->ledger, mark, error);
+}
+
+static bool commit(void *state, struct error *error) {
+    return ledger_commit(((struct keeper *)state)->ledger, error);
+}
+
+static bool run_filter(const struct invocation *invocation, struct error *error) {
+    static const struct filter_step steps[] = {
+        {.kind = "mark", .handle = take_mark}, {.kind = "*", .handle = keep_record}, {0}};
+    AUTO_LEDGER *ledger = NULL;
+    if (!ledger_open(&ledger, invocation->config->state, LEDGER_CREATE, LEDGER_PATIENCE, error))
+        return false;
+    struct keeper keeper = {.ledger = ledger};
+    const bool clean =
+        loop_run(&(struct filter){.state = &keeper, .steps = steps, .commit = commit}, error);
+    if ((clean || error->status == EX_DATAERR) && options.expect_mark && !keeper.saw_last_mark)
+        return fail(error, EX_TEMPFAIL,
+                    "the feed's last mark never arrived; the next run takes up what is unfinished");
+    return clean;
+}
+
+static bool open_existing(struct ledger **ledger, const struct invocation *invocation,
+                          struct error *error) {
+    return ledger_open(ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error);
+}
+
+static bool run_feed(const struct invocation *invocation, struct error *error) {
+    char *end = NULL;
+    const long pid = options.pid != NULL ? strtol(options.pid, &end, 10) : 0;
+    if (options.pid != NULL && (*end != '\0' || pid <= 0 || pid > INT32_MAX))
+        return fail(error, EX_USAGE, "--pid: \"%s\" is not a process id", options.pid);
+    if (options.cursor != NULL ? *options.cursor == '\0' : options.linger)
+        return fail(error, EX_USAGE, "--cursor needs a name, and --linger needs --cursor");
+    const struct feed_options feed = {.cursor = options.cursor,
+                                      .follow = options.follow,
+                                      .linger = options.linger,
+                                      .owner = (pid_t)pid};
+    AUTO_LEDGER *ledger = NULL;
+    return ledger_open(&ledger, invocation->config->state,
+                       options.cursor != NULL ? LEDGER_CREATE : LEDGER_EXISTING, LEDGER_PATIENCE,
+                       error) &&
+           feed_run(ledger, &feed, error);
+}
+
+static void print_json(void *context, const char *line, size_t length) {
+    (void)context;
+    fwrite(line, 1, length, stdout);
+    putchar('\n');
+}
+
+static void print_told(void *story, const char *line, size_t length) {
+    (void)length;
+    json_auto_t *record = tree_parse(line);
+    AUTO_BUFFER text = {0};
+    story_tell(story, record, &text);
+    fputs(buffer_text(&text), stdout);
+}
+
+static line_visitor *printer(void) {
+    return cli_prints_text(options.json, options.text) ? print_told : print_json;
+}
+
+static bool run_cat(const struct invocation *invocation, struct error *error) {
+    AUTO_LEDGER *ledger = NULL;
+    AUTO_LIST kinds = {0};
+    for (size_t i = 0; i < options.kinds.count; i++)
+        list_split(&kinds, options.kinds.items[i], ", ");
+    struct story story = {.brief = true};
+    return open_existing(&ledger, invocation, error) &&
+           query_kinds(ledger, &kinds, printer(), &story, error);
+}
+
+static bool run_trace(const struct invocation *invocation, struct error *error) {
+    AUTO_LEDGER *ledger = NULL;
+    struct id id;
+    struct story story = {0};
+    return open_existing(&ledger, invocation, error) &&
+           query_resolve(ledger, NULL, invocation->operands[0], &id, error) &&
+           query_story(ledger, id.text, printer(), &story, error);
+}
+
+static void print_tree(const json_t *record) {
+    AUTO_FREE char *line = tree_text(record);
+    puts(line);
+}
+
+static void report_fault(int64_t position, const char *id, const char *fault) {
+    complain("record %lld%s%s%s: %s", (long long)position, *id != '\0' ? " (" : "", id,
+             *id != '\0' ? ")" : "", fault);
+    if (cli_prints_text(options.json, options.text))
+        return;
+    json_auto_t *record = record_new("fault", id_fresh().text);
+    field_set_integer(record, "position", position);
+    field_set_text(record, "record", *id != '\0' ? id : NULL);
+    field_set_text(record, "reason", fault);
+    print_tree(record);
+}
+
+static bool run_verify(const struct invocation *invocation, struct error *error) {
+    AUTO_LEDGER *ledger = NULL;
+    struct verification result;
+    if (!open_existing(&ledger, invocation, error) ||
+        !verify_chain(ledger, report_fault, &result, error))
+        return false;
+    if (!cli_prints_text(options.json, options.text)) {
+        json_auto_t *record = record_new("chain", id_fresh().text);
+        json_object_set_new(record, "intact", json_boolean(result.faults == 0));
+        field_set_integer(record, "records", result.records);
+        field_set_integer(record, "faults", result.faults);
+        field_set_text(record, "head", digest_hex(result.head).text);
+        print_tree(record);
+    } else if (result.faults == 0) {
+        printf("The chain is intact: %lld record%s.\nhead %s\n", (long long)result.records,
+               text_plural(result.records), digest_hex(result.head).text);
+    }
+    return result.faults == 0 || fail(error, EX_DATAERR, "the chain is broken: %lld fault%s",
+                                      (long long)result.faults, text_plural(result.faults));
+}
+
+/* Reading the configuration, which every verb does first, is the whole of the check. */
+static bool run_check(const struct invocation *invocation, struct error *error) {
+    (void)error;
+    const struct config *config = invocation->config;
+    if (cli_prints_text(options.json, options.text)) {
+        AUTO_FREE char *lines = xformat("configuration %s\nstate         %s",
+                                        *config->path ? config->path : "none", config->state);
+        AUTO_BUFFER text = {0};
+        text_add_indented(&text, "", lines);
+        fputs(buffer_text(&text), stdout);
+        return true;
+    }
+    json_auto_t *record = record_new("settings", id_fresh().text);
+    field_set_text(record, "config", *config->path != '\0' ? config->path : NULL);
+    field_set_text(record, "state", config->state);
+    print_tree(record);
+    return true;
+}
+
+static const struct cli_verb verbs[] = {
+    {.name = "",
+     .synopsis = "[--expect-mark] [--no-cursor]",
+     .help = "store the records on stdin that are not stored yet, and pass them on",
+     .run = run_filter},
+    {.name = "feed",
+     .synopsis = "[-f] [--cursor NAME [--linger]] [--pid PID]",
+     .help = "print the records that need the pipeline, then a mark",
+     .run = run_feed},
+    {.name = "cat", .synopsis = "[-k KIND]", .help = "print stored records", .run = run_cat},
+    {.name = "trace",
+     .synopsis = "ID",
+     .help = "tell the story of a record or an episode",
+     .least_operands = 1,
+     .most_operands = 1,
+     .run = run_trace},
+    {.name = "verify",
+     .help = "check that no record was changed, moved or removed",
+     .run = run_verify},
+    {.name = "config",
+     .help = "check the configuration, and say where it and the state are",
+     .run = run_check},
+    {0},
+};
+
+static const struct cli_option option_table[] = {
+    {"cursor", 0, "NAME", "start from this cursor, and let the marks move it", "feed",
+     .value = &options.cursor},
+    {"expect-mark", 0, NULL, "exit 75 unless the feed's last mark arrives", "-",
+     .flag = &options.expect_mark},
+    {"follow", 'f', NULL, "go on feeding records as they are stored", "feed",
+     .flag = &options.follow},
+    {"json", 0, NULL, "print JSON lines, even on a terminal", "cat trace verify config feed",
+     .flag = &options.json},
+    {"kind", 'k', "KIND", "print only records of this kind; may be repeated", "cat",
+     .values = &options.kinds},
+    {"linger", 0, NULL, "keep feeding until the marks have come through", "feed",
+     .flag = &options.linger},
+    {"no-cursor", 0, NULL, "move no cursor: for use before a pipeline's end", "-",
+     .flag = &options.no_cursor},
+    {"pid", 0, "PID", "stop when this process ends", "feed", .value = &options.pid},
+    {"text", 0, NULL, "print for people, even into a pipe", "cat trace verify config",
+     .flag = &options.text},
+    {0},
+};
+
+int main(int argc, char *argv[]) {
+    static const struct cli_program program = {"hook-ledger", "store, feed and verify records",
+                                               verbs, option_table};
+    return cli_main(&program, argc, argv);
+}

@@ -1,0 +1,103 @@
+#include "ledger/query.h"
+
+#include "base/text.h"
+#include "ledger/sql.h"
+#include "ledger/store.h"
+
+#include <stdlib.h>
+
+enum { BATCH_BYTES = 256 * 1024 };
+
+static void visit_lines(const struct list *lines, line_visitor *visit, void *context) {
+    for (size_t i = 0; i < lines->count; i++)
+        visit(context, lines->items[i], strlen(lines->items[i]));
+}
+
+bool query_kinds(struct ledger *ledger, const struct list *kinds, line_visitor *visit,
+                 void *context, struct error *error) {
+    AUTO_FREE char *joined = list_join(kinds, ",");
+    int64_t position = 0, head;
+    if (!store_head(ledger, &head, error))
+        return false;
+    for (size_t bytes = BATCH_BYTES; bytes >= BATCH_BYTES;) {
+        AUTO_LIST lines = {0};
+        AUTO_ROWS rows = sql_query(
+            ledger,
+            "SELECT position, line FROM records CROSS JOIN contents USING (position)"
+            " WHERE position > ?1 AND position <= ?2"
+            " AND (?3 = '' OR instr(',' || ?3 || ',', ',' || kind || ',')) ORDER BY position",
+            "iit", position, head, joined);
+        for (bytes = 0; bytes < BATCH_BYTES && rows_next(&rows);) {
+            position = rows_integer(&rows, 0);
+            list_add(&lines, rows_text(&rows, 1));
+            bytes += strlen(lines.items[lines.count - 1]) + 1;
+        }
+        if (!rows_end(&rows, error))
+            return false;
+        visit_lines(&lines, visit, context);
+    }
+    return true;
+}
+
+bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, struct id *id,
+                   struct error *error) {
+    AUTO_FREE char *beyond = xformat("%s\xF4\x8F\xBF\xBF", typed); /* The last of all characters. */
+    AUTO_ROWS rows = sql_query(
+        ledger,
+        "SELECT id FROM records WHERE id >= ?1 AND id < ?2 AND (?3 IS NULL OR kind = ?3) UNION"
+        " SELECT episode FROM records WHERE episode >= ?1 AND episode < ?2 AND ?3 IS NULL"
+        " ORDER BY 1",
+        "ttt", typed, beyond, kind);
+    if (*typed == '\0' || !rows_next(&rows))
+        return rows_end(&rows, error) && fail(error, EX_NOINPUT, "no %s has the id \"%s\"",
+                                              kind != NULL ? kind : "record or episode", typed);
+    *id = id_from(rows_text(&rows, 0));
+    /* A receipt's id begins each of its events' ids, and stands for them all. */
+    AUTO_FREE char *family = xformat("%s-", id->text);
+    while (!text_is(id->text, typed) && rows_next(&rows)) {
+        if (!text_starts(rows_text(&rows, 0), family))
+            return fail(error, EX_USAGE, "\"%s\" begins several ids, among them %s and %s", typed,
+                        id->text, rows_text(&rows, 0));
+    }
+    return rows_end(&rows, error);
+}
+
+/* In turn: the record and what it caused, its events, their episodes, and those events' receipts.
+ */
+static const char story_positions[] =
+    "WITH origin (id) AS (SELECT ?1 UNION SELECT cause FROM records WHERE id = ?1),"
+    " near AS (SELECT position, episode FROM records WHERE id IN origin OR cause IN origin"
+    "   UNION SELECT position, episode FROM origin JOIN records"
+    "   ON records.id > origin.id || '-' AND records.id < origin.id || '.'),"
+    " story AS (SELECT position FROM near UNION SELECT position FROM records"
+    "   WHERE episode IN (SELECT ?1 UNION SELECT episode FROM near)),"
+    " receipts (id) AS (SELECT substr(id, 1, length(id) - 6) FROM records"
+    "   WHERE position IN story AND kind = 'event')"
+    " SELECT position FROM story UNION SELECT position FROM records"
+    "   WHERE (id IN receipts AND kind = 'receipt') OR cause IN receipts ORDER BY 1";
+
+static bool visit_position(struct ledger *ledger, int64_t position, line_visitor *visit,
+                           void *context, struct error *error) {
+    AUTO_LIST lines = {0};
+    AUTO_ROWS rows =
+        sql_query(ledger, "SELECT line FROM contents WHERE position = ?", "i", position);
+    if (rows_next(&rows))
+        list_add(&lines, rows_text(&rows, 0));
+    if (!rows_end(&rows, error))
+        return false;
+    visit_lines(&lines, visit, context);
+    return true;
+}
+
+bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
+                 struct error *error) {
+    AUTO_LIST positions = {0};
+    AUTO_ROWS rows = sql_query(ledger, story_positions, "t", id);
+    while (rows_next(&rows))
+        list_add(&positions, rows_text(&rows, 0));
+    bool visited = rows_end(&rows, error);
+    for (size_t i = 0; visited && i < positions.count; i++)
+        visited =
+            visit_position(ledger, strtoll(positions.items[i], NULL, 10), visit, context, error);
+    return visited;
+}

@@ -1,0 +1,25 @@
+/* Questions about what is stored. */
+#pragma once
+
+#include "base/list.h"
+#include "ledger/ledger.h"
+#include "record/id.h"
+
+/* Gets each line, ended by a NUL, in the order stored. It may block: no snapshot is held. */
+typedef void line_visitor(void *context, const char *line, size_t length);
+
+/* Visits the records of the given kinds, or of every kind if the list is empty. */
+bool query_kinds(struct ledger *ledger, const struct list *kinds, line_visitor *visit,
+                 void *context, struct error *error);
+
+/*
+ * Finds the one id that is, or begins with, what a person typed: a record's of the given kind, or,
+ * if kind is NULL, any record's or an episode's. Fails with EX_NOINPUT if none, EX_USAGE if
+ * several.
+ */
+bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, struct id *id,
+                   struct error *error);
+
+/* Visits all that belongs with an id: the episodes that it touches, and their receipts. */
+bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
+                 struct error *error);

@@ -1,0 +1,158 @@
+#include "record/story.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/words.h"
+#include "json/field.h"
+
+#include <stdio.h>
+
+#define INDENT "                        "
+
+enum { BRIEF_LENGTH = 100, TEXT_WIDTH = 74 };
+
+/* A teller adds a headline and then any further lines, as raw text: story_tell makes it safe. */
+typedef void teller(const json_t *record, struct buffer *out);
+
+void story_add_command(struct buffer *out, const json_t *argv) {
+    for (size_t i = 0; i < json_array_size(argv); i++) {
+        const char *word = json_string_value(json_array_get(argv, i));
+        buffer_add_text(out, i > 0 ? " " : "");
+        words_add_quoted(out, word != NULL ? word : "");
+    }
+}
+
+static void tell_receipt(const json_t *receipt, struct buffer *out) {
+    const size_t text = strlen(field_text(receipt, "body"));
+    const char *encoded = field_text(receipt, "body_base64");
+    buffer_printf(out, "%zu bytes from %s", text + strcspn(encoded, "=") * 3 / 4,
+                  field_text(receipt, "source"));
+}
+
+static void tell_event(const json_t *event, struct buffer *out) {
+    const json_t *verdict = json_object_get(event, "verdict");
+    buffer_printf(out, "%s, %s: ", field_text(event, "status"), field_text(event, "level"));
+    text_add_visible(out, field_text(event, "title"));
+    if (verdict != NULL)
+        buffer_printf(out, "\njudged %s by the %s route", field_text(verdict, "importance"),
+                      field_text(verdict, "route"));
+    if (json_is_number(json_object_get(verdict, "cost_usd")))
+        buffer_printf(out, ", for $%.4g", json_number_value(json_object_get(verdict, "cost_usd")));
+    if (*field_text(event, "held") != '\0')
+        buffer_printf(out, "; held from people: %s", field_text(event, "held"));
+}
+
+static void tell_call(const json_t *call, struct buffer *out) {
+    buffer_printf(out, "%s %s: ", field_text(call, "who"), field_text(call, "what"));
+    if (json_is_true(json_object_get(call, "refused")))
+        buffer_printf(out, "refused: %s", field_text(call, "reason"));
+    else
+        buffer_printf(out, "exit %lld in %s", (long long)field_integer(call, "exit"),
+                      duration_format(field_integer(call, "duration_ms")).text);
+}
+
+static void tell_report(const json_t *report, struct buffer *out) {
+    if (!field_is(report, "outcome", "done"))
+        buffer_printf(out, "%s: ", field_text(report, "outcome"));
+    buffer_add_text(out, field_text(report, "conclusion"));
+}
+
+static void tell_steps(const json_t *record, struct buffer *out) {
+    const json_t *steps = json_object_get(record, "steps");
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i);
+        buffer_add_text(out, out->length > 0 ? "\n" : "");
+        story_add_command(out, json_object_get(step, "argv"));
+        if (json_is_integer(json_object_get(step, "exit")))
+            buffer_printf(out, " (exit %lld)", (long long)field_integer(step, "exit"));
+        else if (*field_text(step, "state") != '\0')
+            buffer_printf(out, " (%s)", field_text(step, "state"));
+    }
+}
+
+static void tell_approval(const json_t *approval, struct buffer *out) {
+    buffer_printf(out, "%s by %s", field_text(approval, "decision"), field_text(approval, "actor"));
+    if (*field_text(approval, "reason") != '\0')
+        buffer_printf(out, ": %s", field_text(approval, "reason"));
+    if (*field_text(approval, "key") != '\0')
+        buffer_printf(out, "\nwith the key %s", field_text(approval, "key"));
+}
+
+static void tell_execution(const json_t *execution, struct buffer *out) {
+    buffer_add_text(out, field_text(execution, "outcome"));
+    tell_steps(execution, out);
+}
+
+static void tell_verification(const json_t *verification, struct buffer *out) {
+    const json_t *held = json_object_get(verification, "held");
+    buffer_printf(out, "%s: %s",
+                  json_is_true(held)    ? "the fix held"
+                  : json_is_false(held) ? "the fix did not hold"
+                                        : "not proved",
+                  field_text(verification, "reason"));
+}
+
+static void tell_delivery(const json_t *delivery, struct buffer *out) {
+    buffer_printf(out, "%s card to %s: %s", field_text(delivery, "card_kind"),
+                  field_text(delivery, "channel"), field_text(delivery, "state"));
+    if (*field_text(delivery, "error") != '\0')
+        buffer_printf(out, " (%s)", field_text(delivery, "error"));
+}
+
+static void tell_reject(const json_t *reject, struct buffer *out) {
+    buffer_printf(out, "by %s: %s", field_text(reject, "program"), field_text(reject, "reason"));
+}
+
+static void tell_unknown(const json_t *record, struct buffer *out) {
+    tree_write(out, record);
+}
+
+static teller *find_teller(const char *kind) {
+    static const struct {
+        const char *kind;
+        teller *tell;
+    } tellers[] = {
+        {"receipt", tell_receipt},     {"event", tell_event},
+        {"call", tell_call},           {"report", tell_report},
+        {"proposal", tell_steps},      {"approval", tell_approval},
+        {"execution", tell_execution}, {"verification", tell_verification},
+        {"delivery", tell_delivery},   {"reject", tell_reject},
+    };
+    for (size_t i = 0; i < COUNT(tellers); i++) {
+        if (text_is(tellers[i].kind, kind))
+            return tellers[i].tell;
+    }
+    return tell_unknown;
+}
+
+static void add_brief(const json_t *record, const struct buffer *told, struct buffer *out) {
+    const size_t length = strcspn(buffer_text(told), "\n");
+    const size_t kept = utf8_fit(buffer_text(told), length, BRIEF_LENGTH);
+    AUTO_FREE char *line = xformat("%s  %-32s  %-12s  %.*s%s", field_text(record, "at"),
+                                   field_text(record, "id"), field_text(record, "kind"), (int)kept,
+                                   buffer_text(told), kept < length ? "..." : "");
+    text_add_visible(out, line);
+    buffer_add_byte(out, '\n');
+}
+
+void story_tell(struct story *story, const json_t *record, struct buffer *out) {
+    AUTO_BUFFER told = {0};
+    find_teller(field_text(record, "kind"))(record, &told);
+    if (story->brief) {
+        add_brief(record, &told, out);
+        return;
+    }
+    int64_t at = 0;
+    time_parse(field_text(record, "at"), &at);
+    const struct time_text when = time_format(at);
+    if (*story->day == '\0' || !text_starts(when.text, story->day)) {
+        snprintf(story->day, sizeof story->day, "%.10s", when.text);
+        buffer_printf(out, "%s (UTC)\n", story->day);
+    }
+    AUTO_FREE char *lead = xformat("%.8s  %-12s  ", when.text + 11, field_text(record, "kind"));
+    AUTO_BUFFER rows = {0};
+    text_add_wrapped(&rows, INDENT, told.length > 0 ? told.data : "-", TEXT_WIDTH);
+    text_add_visible(out, lead);
+    buffer_add_text(out, rows.data + strlen(INDENT));
+}
