@@ -1,0 +1,83 @@
+/* Cards on stderr. Only a card's heading starts at the margin, so no alert can forge another card.
+ */
+#include "channel/channel.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "json/field.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { TEXT_WIDTH = 94 };
+
+static const char *colour_of(const json_t *card) {
+    static const struct {
+        const char *tone;
+        const char *code;
+    } colours[] = {{"urgent", "1;31"}, {"warning", "1;33"}, {"good", "1;32"}};
+    const char *no_colour = getenv("NO_COLOR");
+    if (!isatty(STDERR_FILENO) || (no_colour != NULL && *no_colour != '\0') ||
+        text_is(getenv("TERM"), "dumb"))
+        return NULL;
+    for (size_t i = 0; i < COUNT(colours); i++) {
+        if (field_is(card, "tone", colours[i].tone))
+            return colours[i].code;
+    }
+    return "1;36";
+}
+
+static void add_heading(const json_t *card, struct buffer *body) {
+    const char *colour = colour_of(card);
+    if (colour != NULL)
+        buffer_printf(body, "\033[%sm", colour);
+    for (const char *letter = field_text(card, "heading"); *letter != '\0'; letter++)
+        buffer_add_byte(body, (char)toupper((unsigned char)*letter));
+    buffer_add_text(body, colour != NULL ? "\033[0m  " : "  ");
+    text_add_visible(body, field_text(card, "title"));
+    buffer_add_byte(body, '\n');
+}
+
+static void add_labels(const json_t *card, struct buffer *body) {
+    AUTO_BUFFER line = {0};
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(card, "labels"), name, value) {
+        buffer_printf(&line, "%s%s=%s", line.length > 0 ? " " : "", name, json_string_value(value));
+    }
+    text_add_wrapped(body, "  ", buffer_text(&line), TEXT_WIDTH);
+}
+
+static void render(const json_t *card, struct buffer *body) {
+    add_heading(card, body);
+    text_add_wrapped(body, "  ", field_text(card, "text"), TEXT_WIDTH);
+    const json_t *sections = json_object_get(card, "sections");
+    for (size_t i = 0; i < json_array_size(sections); i++) {
+        const json_t *section = json_array_get(sections, i);
+        const bool verbatim = json_is_true(json_object_get(section, "verbatim"));
+        AUTO_FREE char *heading = xformat("%s:", field_text(section, "heading"));
+        text_add_indented(body, "  ", heading);
+        text_add_wrapped(body, "    ", field_text(section, "text"),
+                         verbatim ? SIZE_MAX : TEXT_WIDTH);
+    }
+    if (field_is(card, "kind", "verdict")) {
+        add_labels(card, body);
+        text_add_indented(body, "  ", field_text(card, "url"));
+    }
+    text_add_wrapped(body, "  ", field_text(card, "note"), TEXT_WIDTH);
+    const json_t *commands = json_object_get(card, "commands");
+    for (size_t i = 0; i < json_array_size(commands); i++)
+        text_add_indented(body, "  $ ", json_string_value(json_array_get(commands, i)));
+    buffer_add_byte(body, '\n');
+}
+
+static void send(struct sending *sending) {
+    if (write_fully(STDERR_FILENO, sending->body.data, sending->body.length))
+        return;
+    sending->outcome = SEND_CHANNEL_FAILED;
+    error_set(&sending->error, EX_IOERR, "stderr: %s", strerror(errno));
+}
+
+const struct channel_type terminal_channel = {.name = "terminal", .render = render, .send = send};

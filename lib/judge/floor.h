@@ -1,0 +1,10 @@
+/* The rule route: the verdict that costs nothing and cannot fail. */
+#pragma once
+
+#include <jansson.h>
+
+/*
+ * A new verdict, which keeps the sender's level or raises it. It never lowers one, because words
+ * alone miss most of what senders call critical. degraded says why no model was used, or is NULL.
+ */
+json_t *floor_verdict(const json_t *event, const char *degraded);

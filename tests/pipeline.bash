@@ -1,0 +1,68 @@
+# Helpers for the tests of the filters: records to feed them, and the parts that they talk to.
+# shellcheck disable=SC2034 # The variables set here are for the test files.
+
+load common
+
+# event ID [JSON] prints an event as hook-adapt would, with the members of JSON laid over it.
+event() {
+    jq -cn --arg id "$1" '{kind: "event", id: $id, at: "2026-03-01T09:00:00Z", source: "test",
+        status: "firing", level: "high", title: "Queue is long", rule: "QueueLong", labels: {},
+        fingerprint: "f1"} + '"${2:-"{}"}"
+}
+
+# receipts FIRST LAST [JSON] prints receipts of distinct plain alerts; JSON may use the number, "."
+receipts() {
+    jq -cn --argjson first "$1" --argjson last "$2" 'range($first; $last + 1) |
+        {kind: "receipt", id: "r\(.)", at: "2026-03-01T09:00:00Z", source: "test", headers: {},
+         body: ({title: "Alert \(.)", level: "low"} + '"${3:-"{}"}"' | tojson)}'
+}
+
+# runbook NAME makes a runbook of the rules on stdin, beside this test's configuration.
+runbook() {
+    configure </dev/null
+    mkdir -p "runbooks/$1"
+    { printf -- '---\nname: %s\ndescription: For a test.\n---\n```hookline\n' "$1" && cat &&
+        echo '```'; } >"runbooks/$1/SKILL.md"
+}
+
+# Starts tests/helpers/webhook.py in the folder "hooks", and leaves its address in $WEBHOOK.
+start_webhook() {
+    mkdir hooks
+    background python3 "$ROOT/tests/helpers/webhook.py" hooks </dev/null
+    eventually test -s hooks/port
+    WEBHOOK=http://127.0.0.1:$(cat hooks/port)
+}
+
+webhook_channel() { printf '[channel %s]\ntype = webhook\nurl = %s/%s\n' "$1" "$WEBHOOK" "$1" | configure; }
+requests() { jq -cr "$1" hooks/requests; }
+has_requests() { [ "$(wc -l <hooks/requests)" -ge "$1" ]; }
+
+on_terminal() { python3 "$ROOT/tests/helpers/terminal.py" "$@"; }
+sql() { sqlite3 -cmd '.timeout 10000' "$HOOK_STATE/ledger.db" "$@"; }
+
+# Makes the key "key", and lists it as the signer "oncall".
+make_signer() {
+    ssh-keygen -q -t ed25519 -N '' -f key
+    echo "oncall $(cat key.pub)" >signers
+    printf '[approve]\nsigners = signers\n' | configure
+}
+
+# propose COMMAND... has the investigator propose those steps for an event, and sets $PROPOSAL.
+propose() {
+    local step number=0
+    {
+        echo 'for = rule="QueueLong"'
+        for step; do printf '[fix step%d]\nrun = %s\nrisk = Some.\nundo = None.\n' $((++number)) "$step"; done
+    } | runbook queue
+    PROPOSAL=$(event e1 | hook-judge | hook-probe | jq -r 'select(.kind == "proposal").id')
+    [ -n "$PROPOSAL" ]
+}
+
+# feed_from_pipe COMMAND... starts a filter whose stdin stays open, as descriptor 8, into "out".
+feed_from_pipe() {
+    mkfifo pipe
+    "$@" <pipe >out 2>err 3>&- &
+    PID=$!
+    STARTED+=("$PID")
+    exec 8>pipe
+}
