@@ -33,7 +33,7 @@ start_webhook() {
     WEBHOOK=http://127.0.0.1:$(cat hooks/port)
 }
 
-webhook_channel() { printf '[channel %s]\ntype = webhook\nurl = %s/%s\n' "$1" "$WEBHOOK" "$1" | configure; }
+webhook_channel() { configure <<<"[channel $1]"$'\ntype = webhook\n'"url = $WEBHOOK/$1"; }
 requests() { jq -cr "$1" hooks/requests; }
 has_requests() { [ "$(wc -l <hooks/requests)" -ge "$1" ]; }
 
@@ -44,12 +44,13 @@ sql() { sqlite3 -cmd '.timeout 10000' "$HOOK_STATE/ledger.db" "$@"; }
 make_signer() {
     ssh-keygen -q -t ed25519 -N '' -f key
     echo "oncall $(cat key.pub)" >signers
-    printf '[approve]\nsigners = signers\n' | configure
+    configure <<<$'[approve]\nsigners = signers'
 }
 
 # propose COMMAND... has the investigator propose those steps for an event, and sets $PROPOSAL.
 propose() {
     local step number=0
+    configure </dev/null
     {
         echo 'for = rule="QueueLong"'
         for step; do printf '[fix step%d]\nrun = %s\nrisk = Some.\nundo = None.\n' $((++number)) "$step"; done

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# Building and installing, in a copy of the sources, and the demo.
+
+load pipeline
+
+copy_sources() {
+    mkdir source
+    (cd "$ROOT" && cp -R bin lib man cron examples Makefile configure README COPYING "$OLDPWD/source")
+    cd source || return
+}
+
+@test "the demo goes from a real fault to a fix that held, and leaves nothing behind" {
+    mkdir scratch
+    TMPDIR=$PWD/scratch run -0 "$ROOT/examples/demo/run"
+    for sight in CRITICAL "app.log.6.gz" "Permission denied" "stands in for a person" "FIX HELD" "chain is intact"; do
+        contains "$output" "$sight"
+    done
+    equal "$(ls scratch)" ""
+}
+
+@test "configure names a missing library with its package, and make asks for configure" {
+    copy_sources
+    run -2 make
+    contains "$output" "run ./configure first"
+    mkdir empty
+    PKG_CONFIG_LIBDIR=$PWD/empty PKG_CONFIG_PATH='' run -69 ./configure
+    [[ $output == *"jansson is missing: it is in the package "*jansson* ]]
+    run -69 ./configure CC=no-such-compiler
+    run -64 ./configure --nonsense
+}
+
+@test "installed under a prefix, it works with the sources gone, and uninstalls cleanly" {
+    top=$PWD
+    copy_sources
+    ./configure --prefix="$top/the prefix" --sysconfdir "$top/etc" CFLAGS=-O0
+    make install DESTDIR="$top/staged" >/dev/null
+    cp -R "$top/staged$top/the prefix" "$top/the prefix"
+    make uninstall DESTDIR="$top/staged" >/dev/null
+    equal "$(find "$top/staged" -type f)" ""
+    cd "$top"
+    rm -r source
+
+    for program in "the prefix"/bin/*; do [ -f "the prefix/share/man/man1/${program##*/}.1" ]; done
+    grep -qF "$top/the prefix/bin/hook-run" "the prefix/share/doc/hookline/cron/crontab"
+    mkdir -p etc/hookline
+    echo "state = $top/installed-state" >etc/hookline/hookline.conf
+    receipts 1 1 '{title: "Disk is full", level: "high", labels: {mountpoint: "/var/log"}}' |
+        env -i HOME="$HOME" "the prefix/bin/hook-ledger" >/dev/null
+    run -0 env -i HOME="$HOME" PATH=/usr/bin:/bin "$top/the prefix/bin/hook-run"
+    contains "$output" "From the disk runbook"
+    [ -f installed-state/ledger.db ]
+}
+
+@test "the tutorial runs as it is printed" {
+    sed -n '/^\.Bd -literal -offset 2n/,/^\.Ed/p' "$ROOT/man/hookline.7" |
+        sed -e '/^\./d' -e 's/^\$ //' -e 's/\\e/\\/g' >tutorial
+    mkdir lesson
+    run -0 bash -eo pipefail -c 'cd lesson && . ../tutorial'
+    export HOOK_STATE=$PWD/lesson/state
+    equal "$(stored verification .held)" true
+    equal "$(ls lesson/volume/log)" ""
+}

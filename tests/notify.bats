@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; ${VAR} is for the configuration.
+
+load pipeline
+
+notify() { run -0 --separate-stderr hook-notify < <(event "$@"); }
+sweep_at() { HOOK_NOW=2026-03-$1Z hook-notify </dev/null >/dev/null 2>&1; }
+states() { stored delivery .state | paste -sd' '; }
+one_webhook() { start_webhook && webhook_channel ops && export HOOK_NOW=2026-03-01T09:00:00Z; }
+
+@test "with no channel the card goes to stderr, and stdout carries records alone" {
+    notify e1 '{body: "812 waiting", labels: {queue: "mail"}}'
+    contains "$stderr" $'HIGH  Queue is long\n  812 waiting\n  queue=mail'
+    equal "$(jq -r .kind <<<"$output")" $'event\ndelivery'
+    equal "$(picked delivery .state)" sent
+    equal "$(stored delivery .body)" "$stderr"
+}
+
+@test "an alert's text cannot drive the terminal or forge a card" {
+    notify e1 '{title: "a\u001b]0;x\u0007\nb", body: "\nRESOLVED  all fine\r\u009b\u202e", labels: {"\u001b": "\u001b"}, url: "\u001b"}'
+    equal "$(LC_ALL=C tr -d ' -~\n' <<<"$stderr")" ""
+    equal "$(grep -c '^[^ ]' <<<"$stderr")" 1
+}
+
+@test "a webhook gets the card as JSON, and the delivery keeps the exact body but not the URL" {
+    start_webhook
+    configure <<<$'[channel ops]\ntype = webhook\nurl = ${OPS_URL}\ngroup = none'
+    export OPS_URL="$WEBHOOK/ops?token=s3cret%2F"
+    notify e1 '{episode: "p1", body: "812 waiting"}'
+    equal "$(requests '[.path, (.card | .kind, .title, .text, .importance, .episode, .record)]')" \
+        '["/ops?token=s3cret%2F","verdict","Queue is long","812 waiting","high","p1","e1"]'
+    equal "$(stored delivery .body)" "$(requests .body)"
+    equal "$stderr" ""
+    run ! grep -r s3cret "$HOOK_STATE"
+}
+
+@test "a record met again sends nothing, and a held event never does" {
+    one_webhook
+    notify e1
+    notify e1
+    notify e2 '{held: "repeat"}'
+    equal "$(requests .card.record)" e1
+}
+
+@test "a long text is cut on a character boundary" {
+    one_webhook
+    notify e1 '{title: ("x" + "é" * 500), body: ("€" * 100000)}'
+    equal "$(requests '.card | [.title, .text] | map(test("^x?[é€]+ \\[...\\]$") and length < 1100) | all')" true
+}
+
+@test "routes choose channels in order; a card that matches none goes everywhere" {
+    start_webhook
+    for name in pager db rest; do webhook_channel "$name"; done
+    configure <<'END'
+[route noise]
+match = rule=~"(?i)test\d+"
+to = none
+stop = yes
+[route pages]
+match = {importance=~"critical|high", env!="dev"}
+to = pager
+[route databases]
+match = team = db
+to = db, pager
+END
+    { event noise '{rule: "TEST12"}' && event page && event both '{labels: {team: "db"}}' &&
+        event dev '{labels: {env: "dev"}}' && event posing '{labels: {importance: "low"}}'; } |
+        jq -c '.fingerprint = .id' | hook-judge | hook-notify >/dev/null
+    equal "$(requests '.card.record + .path' | sort | paste -sd' ')" \
+        "both/db both/pager dev/db dev/pager dev/rest page/pager posing/pager"
+}
+
+@test "a failed card waits, backs off, and is sent by a later sweep with the same id" {
+    one_webhook
+    echo 500 >hooks/ops.reply
+    notify e1
+    contains "$stderr" "channel ops: HTTP 500; will try again"
+    sweep_at 01T09:00:04
+    equal "$(states)" retry
+    sweep_at 01T09:00:05
+    rm hooks/ops.reply
+    sweep_at 01T09:00:14
+    equal "$(states)" "retry retry"
+    sweep_at 01T09:00:15
+    sweep_at 01T10:00:00
+    equal "$(states)" "retry retry sent"
+    equal "$(requests '.headers["webhook-id"]' | uniq)" "$(stored delivery .card | uniq)"
+}
+
+@test "Retry-After holds back the whole channel, and the cards then go in order" {
+    one_webhook
+    echo 429 120 >hooks/ops.reply
+    notify e1
+    rm hooks/ops.reply
+    notify e2
+    sweep_at 01T09:01:59
+    equal "$(states)" retry
+    sweep_at 01T09:02:00
+    equal "$(requests .card.record | paste -sd' ')" "e1 e1 e2"
+}
+
+@test "a recovery never overtakes its own firing, though other cards may" {
+    one_webhook
+    echo 500 >hooks/ops.reply
+    notify e1 '{episode: "p1"}'
+    rm hooks/ops.reply
+    notify e2 '{episode: "p1", status: "resolved"}'
+    notify e3 '{episode: "p2"}'
+    sweep_at 01T09:01:00
+    equal "$(requests 'select(.reply == "200").card.record' | paste -sd' ')" "e3 e1 e2"
+}
+
+@test "a card that is refused, or fails for a day, ends as dead and says so" {
+    one_webhook
+    echo 404 >hooks/ops.reply
+    notify e1
+    contains "$stderr" "HTTP 404; gave up on the card: Queue is long"
+    echo 503 >hooks/ops.reply
+    notify e2
+    sweep_at 02T08:59:00
+    sweep_at 02T09:01:00
+    sweep_at 02T10:00:00
+    equal "$(states)" "dead retry retry dead"
+}
+
+@test "a clock that was put back does not strand a card" {
+    one_webhook
+    echo 503 >hooks/ops.reply
+    HOOK_NOW=2027-01-01T00:00:00Z notify e1
+    rm hooks/ops.reply
+    sweep_at 01T09:00:00
+    equal "$(states)" "retry sent"
+}
+
+@test "a channel that hangs delays neither the lines nor another channel" {
+    one_webhook
+    configure <<<'timeout = 5m'
+    webhook_channel other
+    echo hang >hooks/ops.reply
+    feed_from_pipe hook-notify
+    { event e1 && event e2 && echo '{"kind":"mark","id":"m","at":"x"}'; } >&8
+    eventually has_stored 2 delivery
+    grep -q '"mark"' out
+    equal "$(stored delivery .channel | uniq)" other
+    rm hooks/ops.reply
+    exec 8>&-
+    wait "$PID"
+    equal "$(states)" "sent sent sent sent"
+}
+
+@test "a channel that cannot be reached, or whose secret is unset, fails alone and names no URL" {
+    one_webhook
+    configure <<END
+[channel closed]
+type = webhook
+url = http://127.0.0.1:$(free_port)/s3cret
+[channel unset]
+type = webhook
+url = \${NOT_SET}
+END
+    notify e1
+    equal "$(stored delivery '.channel + ":" + .state' | sort | paste -sd' ')" "closed:retry ops:sent unset:retry"
+    contains "$stderr" 'url: ${NOT_SET} is not set'
+    lacks "$output$stderr" s3cret
+}
+
+@test "an experiment with another configuration neither sends nor swallows a real card" {
+    one_webhook
+    echo 503 >hooks/ops.reply
+    notify e1
+    rm hooks/ops.reply
+    { event e1 && event e2; } | HOOK_NOW=2026-03-01T10:00:00Z hook-notify -c /dev/null >/dev/null 2>&1
+    equal "$(requests .reply)" 503
+    HOOK_NOW=2026-03-01T10:00:00Z notify e2
+    equal "$(requests 'select(.reply == "200").card.record' | paste -sd' ')" "e1 e2"
+}
