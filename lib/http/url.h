@@ -1,0 +1,10 @@
+/* The parts of a request's target. A "+" stays a "+", since tokens in base64 are pasted as is. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* Adds text with its percent escapes decoded. A "%" that begins none stands for itself. */
+void url_decode(struct buffer *out, const char *text, size_t length);
+
+/* Adds the decoded value of a query's first parameter of that name. False if it has none. */
+bool url_parameter(struct buffer *out, const char *query, const char *name);
