@@ -5,13 +5,24 @@
 
 const struct key_spec source_keys[] = {
     {.name = "dialect", .type = VALUE_TEXT},
-    {.name = "auth", .type = VALUE_CHOICE, .choices = "bearer none"},
+    {.name = "auth",
+     .type = VALUE_CHOICE,
+     .choices = "none bearer basic token hmac github grafana jira pagerduty sentry slack "
+                "standard-webhooks"},
     {.name = "secret", .type = VALUE_SECRET, .repeats = true},
+    {.name = "user", .type = VALUE_TEXT},
+    {.name = "header", .type = VALUE_TEXT},
+    {.name = "parameter", .type = VALUE_TEXT},
+    {.name = "timestamp-header", .type = VALUE_TEXT},
+    {.name = "window", .type = VALUE_DURATION},
     {0},
 };
 
 const struct key_spec recv_keys[] = {
     {.name = "start", .type = VALUE_COMMAND},
+    {.name = "idle", .type = VALUE_DURATION},
+    {.name = "patience", .type = VALUE_DURATION},
+    {.name = "timeout", .type = VALUE_DURATION},
     {0},
 };
 
@@ -21,6 +32,11 @@ bool config_check_sources(const struct config *config, struct error *error) {
             error_set(error, EX_CONFIG, "the source \"stdin\" is kept for bare payloads");
             return config_blame(source, "", error);
         }
+    }
+    const struct config_section *recv = config_find(config, "recv", "");
+    if (config_duration(recv, "timeout", 1) == 0) {
+        error_set(error, EX_CONFIG, "timeout: no request can arrive in no time");
+        return config_blame(recv, "timeout", error);
     }
     return true;
 }

@@ -1,0 +1,80 @@
+/* hook-recv: the HTTP door. Authenticates a request, stores it, and only then replies. */
+#include "base/stop.h"
+#include "cli/cli.h"
+#include "door/door.h"
+#include "http/server.h"
+
+#define DEFAULT_IDLE MINUTE
+
+static struct list addresses;
+
+/* Whoever starts a door by hand hears now, and not at the first alert, what it would refuse. */
+static void report_faults(struct door *door) {
+    const struct config *config = door->settings.config;
+    if (config_next(config, "source", NULL) == NULL)
+        complain("the configuration has no [source NAME] section, so nothing can be posted");
+    config_foreach (section, config, "source") {
+        const struct source *source = settings_source(&door->settings, section->name);
+        if (source->fault != NULL)
+            complain("%s", source->fault);
+    }
+    struct error error;
+    if (!intake_check(&door->intake, &door->settings, &error))
+        complain("%s", error.message);
+}
+
+static bool serve_addresses(struct door *door, struct error *error) {
+    if (door->settings.config == NULL)
+        return fail(error, door->settings.fault.status, "%s", door->settings.fault.message);
+    AUTO_ENTRANCES entrances = {0};
+    for (size_t i = 0; i < addresses.count; i++) {
+        if (!entrances_listen(&entrances, addresses.items[i], error))
+            return false;
+    }
+    report_faults(door);
+    for (size_t i = 0; i < entrances.count; i++)
+        complain("listening on %s", address_of_listener(entrances.listeners[i]).text);
+    const struct http_service service = door_service(door);
+    return http_serve(&entrances, &service, error);
+}
+
+/* Serves even with no configuration: a launcher whose client is left waiting starts us in a loop.
+ */
+static bool serve_inherited(struct door *door, struct error *error) {
+    AUTO_ENTRANCES entrances = {0};
+    struct http_service service = door_service(door);
+    service.idle = settings_duration(&door->settings, "idle", DEFAULT_IDLE);
+    if (!entrances_inherit(&entrances, error) || !http_serve(&entrances, &service, error))
+        return false;
+    return door->settings.config != NULL ||
+           fail(error, door->settings.fault.status, "%s", door->settings.fault.message);
+}
+
+static bool run_door(const struct invocation *invocation, struct error *error) {
+    AUTO_DOOR door = {.settings = {.path = invocation->config_path}};
+    stop_catch();
+    settings_refresh(&door.settings);
+    return addresses.count > 0 ? serve_addresses(&door, error) : serve_inherited(&door, error);
+}
+
+static const struct cli_verb verbs[] = {
+    {.name = "",
+     .synopsis = "[-l ADDRESS]",
+     .help = "serve POST /hook/SOURCE on stdin and stdout, a launcher's socket, or an address",
+     .loads_own_config = true,
+     .run = run_door},
+    {0},
+};
+
+static const struct cli_option options[] = {
+    {"listen", 'l', "ADDRESS", "listen on HOST:PORT, [IPV6]:PORT or a socket's path", NULL,
+     .values = &addresses},
+    {0},
+};
+
+int main(int argc, char *argv[]) {
+    static const struct cli_program program = {
+        "hook-recv", "authenticate webhooks and store them as receipts", verbs, options};
+    entrances_protect_stderr();
+    return cli_main(&program, argc, argv);
+}

@@ -1,0 +1,150 @@
+#include "door/door.h"
+
+#include "base/text.h"
+#include "door/auth.h"
+#include "door/slack.h"
+#include "http/url.h"
+#include "json/emit.h"
+
+#define DEFAULT_TIMEOUT (10 * SECOND)
+#define HOOK_PATH "/hook/"
+
+/* The cause names files and settings, so it goes to the log alone. */
+static void refuse_for_now(struct http_reply *reply, const char *reason, const char *cause) {
+    http_reply_error(reply, 503, "%s; the door's log says why", reason);
+    buffer_clear(&reply->note);
+    buffer_add_text(&reply->note, cause);
+}
+
+/* NULL, with the reply filled in, unless the path names a source that can let requests in. */
+static const struct source *find_source(struct door *door, struct http_exchange *exchange) {
+    const char *encoded = exchange->request.path + strlen(HOOK_PATH);
+    AUTO_BUFFER name = {0};
+    url_decode(&name, encoded, strlen(encoded) - text_ends(encoded, "/"));
+    const struct source *source = strlen(buffer_text(&name)) == name.length
+                                      ? settings_source(&door->settings, buffer_text(&name))
+                                      : NULL;
+    if (source == NULL) /* The path is not repeated, since a sender may have put a token in it. */
+        http_reply_error(&exchange->reply, 404, "the configuration has no [source] of that name");
+    else if (source->fault != NULL)
+        refuse_for_now(&exchange->reply, "this source is not set up", source->fault);
+    else
+        return source;
+    return NULL;
+}
+
+static enum http_admission admit_hook(struct door *door, struct http_exchange *exchange) {
+    const struct source *source = find_source(door, exchange);
+    if (source == NULL || !auth_check_head(source, &exchange->request, &exchange->reply))
+        return HTTP_REFUSED;
+    return source->secrets.count > 0 && !source->scheme->signs_body ? HTTP_TRUSTED : HTTP_STRANGER;
+}
+
+/* Checks everything afresh, since the settings may have changed while the body was arriving. */
+static void answer_hook(struct door *door, struct http_exchange *exchange) {
+    const struct source *source = find_source(door, exchange);
+    if (source == NULL || !auth_check(source, &exchange->request, &exchange->reply) ||
+        slack_answer_challenge(source, &exchange->request, &exchange->reply))
+        return;
+    door->receipts[door->count] = receipt_make(source, &exchange->request);
+    door->replies[door->count++] = &exchange->reply;
+    buffer_release(&exchange->request.body);
+}
+
+static void answer_health(struct door *door, struct http_exchange *exchange) {
+    struct error error;
+    if (intake_check(&door->intake, &door->settings, &error))
+        buffer_add_text(http_reply_begin(&exchange->reply, 200, HTTP_TEXT), "ok\n");
+    else
+        refuse_for_now(&exchange->reply, "the ledger cannot be written", error.message);
+}
+
+static const struct route {
+    const char *path; /* One that ends in "/" takes everything under it. */
+    const char *methods[2];
+    enum http_admission (*admit)(struct door *door, struct http_exchange *exchange);
+    void (*answer)(struct door *door, struct http_exchange *exchange);
+} routes[] = {
+    {HOOK_PATH, {"POST", "PUT"}, admit_hook, answer_hook},
+    {"/healthz", {"GET", "HEAD"}, NULL, answer_health},
+};
+
+static const struct route *find_route(const char *path) {
+    for (size_t i = 0; i < COUNT(routes); i++) {
+        if (text_ends(routes[i].path, "/") ? text_starts(path, routes[i].path)
+                                           : text_is(path, routes[i].path))
+            return &routes[i];
+    }
+    return NULL;
+}
+
+static bool check_method(const struct route *route, struct http_exchange *exchange) {
+    const char *method = exchange->request.method;
+    if (text_is(method, route->methods[0]) || text_is(method, route->methods[1]))
+        return true;
+    AUTO_FREE char *allowed = xformat("%s, %s", route->methods[0], route->methods[1]);
+    http_reply_error(&exchange->reply, 405, "%s takes only %s", route->path, allowed);
+    http_reply_header(&exchange->reply, "Allow", allowed);
+    return false;
+}
+
+static enum http_admission admit(void *state, struct http_exchange *exchange) {
+    struct door *door = state;
+    const struct route *route = find_route(exchange->request.path);
+    settings_refresh(&door->settings);
+    if (door->settings.config == NULL)
+        refuse_for_now(&exchange->reply, "the door is not set up", door->settings.fault.message);
+    else if (route == NULL)
+        http_reply_error(&exchange->reply, 404, "no such path; post to " HOOK_PATH "SOURCE");
+    else if (check_method(route, exchange))
+        return route->admit != NULL ? route->admit(door, exchange) : HTTP_STRANGER;
+    return HTTP_REFUSED;
+}
+
+static void acknowledge(struct http_reply *reply, const struct receipt *receipt) {
+    struct buffer *body = http_reply_begin(reply, 200, HTTP_JSON);
+    buffer_add_byte(body, '{');
+    emit_text(body, "id", receipt->id.text);
+    buffer_add_text(body, receipt->is_resend ? ",\"resend\":true}\n" : "}\n");
+}
+
+static void store_receipts(struct door *door) {
+    struct error error;
+    const bool stored =
+        intake_store(&door->intake, &door->settings, door->receipts, door->count, &error);
+    for (size_t i = 0; i < door->count; i++) {
+        if (stored)
+            acknowledge(door->replies[i], &door->receipts[i]);
+        else
+            refuse_for_now(door->replies[i], "the request could not be stored", error.message);
+        buffer_release(&door->receipts[i].line);
+    }
+    door->count = 0;
+}
+
+static void answer(void *state, struct http_exchange *const *batch, size_t count) {
+    struct door *door = state;
+    for (size_t i = 0; i < count; i++)
+        find_route(batch[i]->request.path)->answer(door, batch[i]);
+    if (door->count > 0)
+        store_receipts(door);
+}
+
+static void wake(void *state) {
+    struct door *door = state;
+    intake_wake(&door->intake, &door->settings);
+}
+
+struct http_service door_service(struct door *door) {
+    return (struct http_service){
+        .state = door,
+        .admit = admit,
+        .answer = answer,
+        .after_replies = wake,
+        .timeout = settings_duration(&door->settings, "timeout", DEFAULT_TIMEOUT)};
+}
+
+void door_release(struct door *door) {
+    intake_release(&door->intake);
+    settings_release(&door->settings);
+}

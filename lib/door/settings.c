@@ -1,0 +1,68 @@
+#include "door/settings.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define READING_INTERVAL SECOND
+
+static void discard(struct config *config) {
+    config_release(config);
+    free(config);
+}
+
+void settings_release(struct settings *settings) {
+    if (settings->config == NULL)
+        return;
+    for (size_t i = 0; i < settings->config->count; i++)
+        source_release(&settings->sources[i]);
+    free(settings->sources);
+    discard(settings->config);
+    settings->config = NULL;
+}
+
+/* A pipe can be read only once, and an editor that is saving a file may have just emptied it. */
+static bool can_read_again(const struct config *config) {
+    struct stat status;
+    return *config->path == '\0' ||
+           (stat(config->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0);
+}
+
+void settings_refresh(struct settings *settings) {
+    if (clock_elapsed() < settings->next_reading)
+        return;
+    settings->next_reading = clock_elapsed() + READING_INTERVAL;
+    if (settings->config != NULL && !can_read_again(settings->config))
+        return;
+    struct config *config = xalloc(1, sizeof *config);
+    struct error error;
+    if (config_load(config, settings->path, &error)) {
+        settings_release(settings);
+        settings->config = config;
+        settings->sources = xalloc(config->count + 1, sizeof *settings->sources);
+        settings->fault = (struct error){0};
+        return;
+    }
+    discard(config);
+    if (settings->config != NULL && !text_is(error.message, settings->fault.message))
+        complain("%s; going on with the configuration as it was", error.message);
+    settings->fault = error;
+}
+
+const struct source *settings_source(struct settings *settings, const char *name) {
+    const struct config_section *section = config_find(settings->config, "source", name);
+    if (section == NULL)
+        return NULL;
+    struct source *source = &settings->sources[section - settings->config->sections];
+    if (source->section == NULL)
+        source_load(source, section);
+    return source;
+}
+
+int64_t settings_duration(const struct settings *settings, const char *key, int64_t absent) {
+    if (settings->config == NULL)
+        return absent;
+    return config_duration(config_find(settings->config, "recv", ""), key, absent);
+}

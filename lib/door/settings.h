@@ -1,0 +1,28 @@
+/*
+ * The door's view of the configuration. A door that is kept busy never exits, so it reads the file
+ * and the secrets again as it goes. If the file breaks, the last good reading stays in force.
+ */
+#pragma once
+
+#include "config/config.h"
+#include "door/source.h"
+
+/* Start with {.path = what -c gave}. */
+struct settings {
+    const char *path;
+    struct config *config; /* NULL until a reading succeeds. */
+    struct error fault;    /* Of the last reading; its status is 0 if there was none. */
+    int64_t next_reading;
+    struct source *sources; /* One for each section of config, loaded when first asked for. */
+};
+
+void settings_release(struct settings *settings);
+
+/* Reads again if it is time to, which ends the life of config and of every source. */
+void settings_refresh(struct settings *settings);
+
+/* NULL if there is no such source. Needs config. */
+const struct source *settings_source(struct settings *settings, const char *name);
+
+/* A duration from [recv]. */
+int64_t settings_duration(const struct settings *settings, const char *key, int64_t absent);
