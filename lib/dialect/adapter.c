@@ -249,6 +249,17 @@ static bool take_text(struct adapter *adapter, const char *text, size_t length, 
     return conclude(&job, take_body(adapter, &job, error), text, length, error);
 }
 
+/* fault is what scanning the unit found. */
+static bool take_bare(struct adapter *adapter, struct job *job, const struct unit *unit,
+                      const char *fault, struct error *error) {
+    const struct shape *whole = job->origin.dialect != NULL ? payload_whole_shape(job) : NULL;
+    if (whole != NULL)
+        return take_whole(adapter, job, whole, unit->text, unit->length, error);
+    if (fault != NULL && decode_form(adapter, job, unit->text, unit->length))
+        return take_decoded(adapter, job, error);
+    return take_scanned(job, &adapter->input.scanner, fault, error);
+}
+
 static bool take_unit(void *state, const struct unit *unit, struct loop *loop,
                       struct error *error) {
     struct adapter *adapter = state;
@@ -266,10 +277,8 @@ static bool take_unit(void *state, const struct unit *unit, struct loop *loop,
         return take_record(adapter, &record, loop, error);
     struct job job;
     start_bare_job(&job, adapter, loop);
-    const bool taken = fault != NULL && decode_form(adapter, &job, unit->text, unit->length)
-                           ? take_decoded(adapter, &job, error)
-                           : take_scanned(&job, scanner, fault, error);
-    return conclude(&job, taken, unit->text, unit->length, error);
+    return conclude(&job, take_bare(adapter, &job, unit, fault, error), unit->text, unit->length,
+                    error);
 }
 
 static size_t frame_input(void *state, const char *bytes, size_t length, size_t seen, bool at_end) {

@@ -48,6 +48,9 @@ static bool interrupts(const struct frame_progress *progress, char bracket) {
 static void follow_structure(struct frame_progress *progress, char byte) {
     if (byte == '"') {
         progress->in_string = true;
+    } else if (byte == '\\') {
+        /* Else lines of \" would each open a string that runs to the end, and be read n times. */
+        progress->broken = true;
     } else if (byte == '{' || byte == '[') {
         progress->broken = progress->depth == SCAN_DEPTH_LIMIT;
         if (!progress->broken)
@@ -86,16 +89,24 @@ static size_t end_of_broken(const struct frame_progress *progress, size_t otherw
     return progress->restart > 0 ? progress->restart : otherwise;
 }
 
+/* JSON lines may be indented as a whole, so the second line need not start in the first column. */
+static bool could_restart(const struct frame_progress *progress, char byte) {
+    return progress->at > 0 && ((progress->at == progress->line_start && is_among(byte, "{[")) ||
+                                (progress->at == progress->second_line && byte == '{'));
+}
+
 static size_t follow_document(struct frame *frame, const char *bytes, size_t length, bool at_end) {
     struct frame_progress *progress = &frame->progress;
     while (progress->at < length) {
         const char byte = bytes[progress->at];
-        if (progress->at == progress->line_start && progress->at > 0 && is_among(byte, "{[")) {
+        if (could_restart(progress, byte)) {
             progress->restart = end_of_broken(progress, progress->at);
             if (interrupts(progress, byte))
                 return progress->restart;
         }
         follow(progress, byte);
+        if (progress->at > 0 && progress->at == progress->second_line && is_among(byte, " \t"))
+            progress->second_line++;
         progress->at++;
         if (progress->depth == 0) {
             const bool valid = progress->restart == 0 ||
@@ -105,6 +116,8 @@ static size_t follow_document(struct frame *frame, const char *bytes, size_t len
         if (byte == '\n') {
             if (fails_at_line_end(frame, bytes))
                 return end_of_broken(progress, progress->at);
+            if (progress->line_start == 0)
+                progress->second_line = progress->at;
             progress->line_start = progress->at;
         }
     }

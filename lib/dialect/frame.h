@@ -7,7 +7,8 @@
 struct frame_progress {
     size_t at;
     size_t line_start;
-    size_t restart; /* The first later line that could begin a document of its own, or 0. */
+    size_t second_line; /* Where its text starts, as far as is known; or 0. */
+    size_t restart;     /* The first later line that could begin a document of its own, or 0. */
     size_t depth;
     char openers[SCAN_DEPTH_LIMIT];
     char last; /* Outside strings, and not white space. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "dialect/value.h"
 #include "json/emit.h"
 
 #include <ctype.h>
@@ -21,12 +22,7 @@ static const char secret_names[] = "auth bearer challenge dsn env headers pass p
 
 static bool names_secret(const char *text, size_t length) {
     char name[NAME_SIZE];
-    size_t size = 0;
-    for (size_t i = 0; i < length && size < sizeof name - 1; i++) {
-        if (isalnum((unsigned char)text[i]))
-            name[size++] = (char)tolower((unsigned char)text[i]);
-    }
-    name[size] = '\0';
+    value_squash(name, sizeof name, text, length);
     for (size_t i = 0; i < COUNT(secret_parts); i++) {
         if (strstr(name, secret_parts[i]) != NULL)
             return true;

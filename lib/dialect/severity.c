@@ -1,8 +1,8 @@
 #include "dialect/severity.h"
 
 #include "base/text.h"
+#include "dialect/value.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 enum { WORD_SIZE = 24, MOST_WORDS = 4 };
@@ -20,12 +20,7 @@ static const char *const spellings[] = {
 /* Looks up the letters and digits among the first length bytes. */
 static bool look_up(const char *text, size_t length, enum level *level) {
     char word[WORD_SIZE];
-    size_t size = 0;
-    for (size_t i = 0; i < length && size < sizeof word - 1; i++) {
-        if (isalnum((unsigned char)text[i]))
-            word[size++] = (char)tolower((unsigned char)text[i]);
-    }
-    word[size] = '\0';
+    value_squash(word, sizeof word, text, length);
     for (int candidate = LEVEL_CRITICAL; candidate >= LEVEL_INFO; candidate--) {
         if (text_among(word, spellings[candidate])) {
             *level = (enum level)candidate;

@@ -56,9 +56,11 @@ struct shape {
     struct shape_key keys[SHAPE_KEYS];
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): line is a name that is being declared.
 #define shape_foreach(line, shape, key)                                                            \
     for (const struct shape_line *line = (shape)->keys[key].lines;                                 \
          (line) != NULL && (line) < (shape)->keys[key].lines + (shape)->keys[key].count; (line)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Sets shape->fault if it cannot. "like" looks in the section's own file, and then in shipped. */
 void shape_compile(struct shape *shape, const struct config_section *section,

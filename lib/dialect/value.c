@@ -3,11 +3,22 @@
 #include "base/utf8.h"
 #include "dialect/secret.h"
 
+#include <ctype.h>
+
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define ELLIPSIS "\xE2\x80\xA6"
 
 static bool is_space(char character) {
     return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+void value_squash(char *word, size_t size, const char *text, size_t length) {
+    size_t used = 0;
+    for (size_t i = 0; i < length && used < size - 1; i++) {
+        if (isalnum((unsigned char)text[i]))
+            word[used++] = (char)tolower((unsigned char)text[i]);
+    }
+    word[used] = '\0';
 }
 
 void value_keep(struct buffer *text, size_t start, const char *from, const char *to) {
@@ -61,11 +72,21 @@ static bool holds_only_scalars(const struct node *array) {
     return true;
 }
 
+/* Some encoders write 1 as 1.0, and it must still be the same status and the same id. */
+static void add_number(struct buffer *out, const struct node *number) {
+    size_t length = number->length;
+    while (length > 1 && number->text[length - 1] == '0')
+        length--;
+    buffer_add(out, number->text, number->text[length - 1] == '.' ? length - 1 : number->length);
+}
+
 void value_add(struct buffer *out, const struct node *node) {
     const size_t start = out->length;
     if (node == NULL || node->type == NODE_NULL)
         return;
-    if (node->type < NODE_ARRAY) {
+    if (node->type == NODE_NUMBER) {
+        add_number(out, node);
+    } else if (node->type < NODE_ARRAY) {
         node_add_bytes(out, node);
         if (!node->plain)
             value_repair(out, start);
