@@ -157,9 +157,8 @@ JSON
 }
 
 @test "misuse is named" {
-    for case in '-d jirra:nearest is "jira"' '--level=x:"x" is not' '--label=x:NAME=VALUE' '-e:needs'; do
-        # shellcheck disable=SC2086 # The words are options.
-        adapt ${case%%:*} </dev/null
+    for case in '-djirra:nearest is "jira"' '--level=x:"x" is not' '--label=x:NAME=VALUE' '-e:needs'; do
+        adapt "${case%%:*}" </dev/null
         equal "$status" 64
         contains "$stderr" "${case#*:}"
     done

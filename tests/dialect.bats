@@ -26,6 +26,7 @@ gives() { equal "$(hook-adapt <<<"$2" | jq -r "${3:-\"\(.dialect) \(.level) \(.t
     ends "icinga medium ssh on h is WARNING" \
         '{"NOTIFICATIONTYPE":"PROBLEM","HOSTNAME":"h","SERVICEDESC":"ssh","SERVICESTATE":"WARNING"}' \
         '.NOTIFICATIONTYPE = "RECOVERY" | .SERVICESTATE = "OK"'
+    equal "$(picked event .level_stated | tail -1)" false
     ends "uptime-kuma medium K" \
         '{"heartbeat":{"status":0},"monitor":{"id":1,"name":"K","url":"http://u:hunter2@h"}}' \
         '.heartbeat.status = 1'
@@ -67,6 +68,8 @@ gives() { equal "$(hook-adapt <<<"$2" | jq -r "${3:-\"\(.dialect) \(.level) \(.t
         '.object_attributes.status = "success"'
     ends "github medium I" '{"action":"opened","issue":{"id":1,"number":2,"title":"I"}}' '.action = "closed"'
     equal "$(picked event .task | uniq)" true
+    ends "gitlab medium I" '{"object_kind":"issue","object_attributes":{"id":1,"title":"I","action":"open"}}' \
+        '.object_attributes.action = "close"'
     ends "jira critical K-1: J" \
         '{"webhookEvent":"jira:issue_created","issue":{"key":"K-1","self":"https://j/x/rest/1","fields":{"summary":"J","priority":{"name":"Blocker"}}}}' \
         '.issue.fields.resolution = {name: "Done"}'
@@ -148,7 +151,7 @@ CONF
 }
 
 @test "a shipped dialect can be changed one key at a time" {
-    configure <<<$'[dialect alertmanager]\nlike = alertmanager\nlevel.low = ticket'
+    configure <<<$'[dialect alertmanager]\nlike = alertmanager\nLevel.LOW = ticket\nlevel = {x\xc2\xa0| labels.severity}'
     gives "alertmanager low A" '{"alerts":[{"labels":{"alertname":"A","severity":"ticket"}}]}'
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
-#include "base/text.h"
 #include "dialect/dialect.h"
 #include "dialect/moment.h"
 #include "dialect/severity.h"
@@ -34,8 +33,8 @@ static bool translate_level(const struct shape *shape, const char *word, enum le
     shape_foreach(line, shape, KEY_LEVEL_WORDS) {
         for (size_t i = 0; i < line->words.count; i++) {
             if (condition_matches(line->words.items[i], word)) {
-                *level = level_from_name(line->suffix, *level);
-                return !text_is(line->suffix, "none");
+                *level = line->level;
+                return line->is_level;
             }
         }
     }

@@ -1,6 +1,7 @@
 #include "dialect/shape.h"
 
 #include "base/text.h"
+#include "dialect/value.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,11 @@ static bool parse_path(struct shape_line *line, struct phrase phrase, struct err
 
 static bool parse_level_words(struct shape_line *line, struct phrase phrase, struct error *error) {
     list_split(&line->words, phrase.at, ",");
-    return text_among(line->suffix, "critical high medium low info none") ||
+    char name[sizeof "critical" + 1];
+    value_squash(name, sizeof name, line->suffix, strlen(line->suffix));
+    line->is_level = !text_is(name, "none");
+    line->level = level_from_name(name, LEVEL_MEDIUM);
+    return !line->is_level || text_is(name, level_name(line->level)) ||
            fail(error, EX_CONFIG, "the levels are critical, high, medium, low, info and none");
 }
 
@@ -91,6 +96,17 @@ static const struct config_section *setter(const struct lineage *lineage, const 
     return NULL;
 }
 
+/* A no-break space, pasted from a web page, would become part of a key that then never matches. */
+static char *with_plain_spaces(const char *text) {
+    struct buffer plain = {0};
+    for (; *text != '\0'; text++) {
+        const bool no_break = text_starts(text, NO_BREAK_SPACE);
+        text += no_break;
+        buffer_add_byte(&plain, no_break ? ' ' : *text);
+    }
+    return buffer_detach(&plain);
+}
+
 static bool compile_entry(struct shape *shape, const struct config_entry *entry,
                           const char *key_prefix, struct error *error) {
     for (size_t i = 0; i < SHAPE_KEYS; i++) {
@@ -102,7 +118,8 @@ static bool compile_entry(struct shape *shape, const struct config_entry *entry,
         key->lines = xresize(key->lines, key->count + 1, sizeof *key->lines);
         struct shape_line *line = &key->lines[key->count++];
         *line = (struct shape_line){.suffix = entry->key + strlen(name)};
-        return keys[i].parse(line, (struct phrase){entry->value, key_prefix}, error);
+        AUTO_FREE char *value = with_plain_spaces(entry->value);
+        return keys[i].parse(line, (struct phrase){value, key_prefix}, error);
     }
     return true;
 }

@@ -18,7 +18,11 @@ struct shape_line {
     struct template template;
     struct condition condition;
     struct expression expression;
+
+    /* For level.NAME: the sender's words, and what they mean. */
     struct list words;
+    bool is_level;
+    enum level level;
 };
 
 struct shape_key {

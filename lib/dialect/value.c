@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 
-#define NO_BREAK_SPACE "\xC2\xA0"
 #define ELLIPSIS "\xE2\x80\xA6"
 
 static bool is_space(char character) {

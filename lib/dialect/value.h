@@ -3,6 +3,8 @@
 
 #include "json/scan.h"
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 /*
  * Adds a value with no NUL in it and no white space around it. Null is nothing, a list of scalars
  * has commas between, and any other container is JSON without its secrets.
