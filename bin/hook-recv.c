@@ -4,8 +4,6 @@
 #include "door/door.h"
 #include "http/server.h"
 
-#define DEFAULT_IDLE MINUTE
-
 static struct list addresses;
 
 /* Whoever starts a door by hand hears now, and not at the first alert, what it would refuse. */
@@ -34,26 +32,23 @@ static bool serve_addresses(struct door *door, struct error *error) {
     report_faults(door);
     for (size_t i = 0; i < entrances.count; i++)
         complain("listening on %s", address_of_listener(entrances.listeners[i]).text);
-    const struct http_service service = door_service(door);
-    return http_serve(&entrances, &service, error);
+    return http_serve(&entrances, &door->service, error);
 }
 
 /* Serves even with no configuration: a launcher whose client is left waiting starts us in a loop.
  */
 static bool serve_inherited(struct door *door, struct error *error) {
     AUTO_ENTRANCES entrances = {0};
-    struct http_service service = door_service(door);
-    service.idle = settings_duration(&door->settings, "idle", DEFAULT_IDLE);
-    if (!entrances_inherit(&entrances, error) || !http_serve(&entrances, &service, error))
+    if (!entrances_inherit(&entrances, error) || !http_serve(&entrances, &door->service, error))
         return false;
     return door->settings.config != NULL ||
            fail(error, door->settings.fault.status, "%s", door->settings.fault.message);
 }
 
 static bool run_door(const struct invocation *invocation, struct error *error) {
-    AUTO_DOOR door = {.settings = {.path = invocation->config_path}};
+    AUTO_DOOR door = {0};
     stop_catch();
-    settings_refresh(&door.settings);
+    door_open(&door, invocation->config_path, addresses.count == 0);
     return addresses.count > 0 ? serve_addresses(&door, error) : serve_inherited(&door, error);
 }
 

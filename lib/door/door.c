@@ -7,6 +7,7 @@
 #include "json/emit.h"
 
 #define DEFAULT_TIMEOUT (10 * SECOND)
+#define DEFAULT_IDLE MINUTE
 #define HOOK_PATH "/hook/"
 
 /* The cause names files and settings, so it goes to the log alone. */
@@ -88,10 +89,17 @@ static bool check_method(const struct route *route, struct http_exchange *exchan
     return false;
 }
 
+static void refresh(struct door *door) {
+    settings_refresh(&door->settings);
+    door->service.timeout = settings_duration(&door->settings, "timeout", DEFAULT_TIMEOUT);
+    if (door->exits_when_idle)
+        door->service.idle = settings_duration(&door->settings, "idle", DEFAULT_IDLE);
+}
+
 static enum http_admission admit(void *state, struct http_exchange *exchange) {
     struct door *door = state;
     const struct route *route = find_route(exchange->request.path);
-    settings_refresh(&door->settings);
+    refresh(door);
     if (door->settings.config == NULL)
         refuse_for_now(&exchange->reply, "the door is not set up", door->settings.fault.message);
     else if (route == NULL)
@@ -135,13 +143,12 @@ static void wake(void *state) {
     intake_wake(&door->intake, &door->settings);
 }
 
-struct http_service door_service(struct door *door) {
-    return (struct http_service){
-        .state = door,
-        .admit = admit,
-        .answer = answer,
-        .after_replies = wake,
-        .timeout = settings_duration(&door->settings, "timeout", DEFAULT_TIMEOUT)};
+void door_open(struct door *door, const char *config_path, bool exits_when_idle) {
+    door->settings.path = config_path;
+    door->exits_when_idle = exits_when_idle;
+    door->service =
+        (struct http_service){.state = door, .admit = admit, .answer = answer, .after_replies = wake};
+    refresh(door);
 }
 
 void door_release(struct door *door) {

@@ -7,6 +7,8 @@
 struct door {
     struct settings settings;
     struct intake intake;
+    struct http_service service;
+    bool exits_when_idle;
 
     /* The receipts of the batch in hand, and the reply that waits on each. */
     struct receipt receipts[HTTP_BATCH_LIMIT];
@@ -18,5 +20,8 @@ struct door {
 
 void door_release(struct door *door);
 
-/* The door must outlive it. One whose settings have no config answers everything with 503. */
-struct http_service door_service(struct door *door);
+/*
+ * Fills in an empty door, which must not move afterwards, from the file that -c named, if any.
+ * Until its settings have a config, its service answers everything with 503.
+ */
+void door_open(struct door *door, const char *config_path, bool exits_when_idle);

@@ -31,6 +31,7 @@ struct http_service {
     /* For work that those replies should not wait for. May be NULL. */
     void (*after_replies)(void *state);
 
+    /* These two may be changed while serving. */
     int64_t timeout; /* The longest that a client may keep us waiting. */
     int64_t idle;    /* Stop after this long with no client; 0 is never. */
 };
