@@ -53,11 +53,13 @@ static void answer_hook(struct door *door, struct http_exchange *exchange) {
 }
 
 static void answer_health(struct door *door, struct http_exchange *exchange) {
-    struct error error;
-    if (intake_check(&door->intake, &door->settings, &error))
+    if (!door->health_checked)
+        door->is_healthy = intake_check(&door->intake, &door->settings, &door->ailment);
+    door->health_checked = true;
+    if (door->is_healthy)
         buffer_add_text(http_reply_begin(&exchange->reply, 200, HTTP_TEXT), "ok\n");
     else
-        refuse_for_now(&exchange->reply, "the ledger cannot be written", error.message);
+        refuse_for_now(&exchange->reply, "the ledger cannot be written", door->ailment.message);
 }
 
 static const struct route {
@@ -132,6 +134,7 @@ static void store_receipts(struct door *door) {
 
 static void answer(void *state, struct http_exchange *const *batch, size_t count) {
     struct door *door = state;
+    door->health_checked = false;
     for (size_t i = 0; i < count; i++)
         find_route(batch[i]->request.path)->answer(door, batch[i]);
     if (door->count > 0)
@@ -146,8 +149,8 @@ static void wake(void *state) {
 void door_open(struct door *door, const char *config_path, bool exits_when_idle) {
     door->settings.path = config_path;
     door->exits_when_idle = exits_when_idle;
-    door->service =
-        (struct http_service){.state = door, .admit = admit, .answer = answer, .after_replies = wake};
+    door->service = (struct http_service){
+        .state = door, .admit = admit, .answer = answer, .after_replies = wake};
     refresh(door);
 }
 

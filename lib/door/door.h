@@ -14,6 +14,11 @@ struct door {
     struct receipt receipts[HTTP_BATCH_LIMIT];
     struct http_reply *replies[HTTP_BATCH_LIMIT];
     size_t count;
+
+    /* Checked once a batch, since each check of a locked ledger takes all of our patience. */
+    bool health_checked;
+    bool is_healthy;
+    struct error ailment;
 };
 
 #define AUTO_DOOR AUTO(door_release) struct door

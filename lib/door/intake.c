@@ -1,7 +1,6 @@
 #include "door/intake.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "ledger/sql.h"
 #include "ledger/state.h"
 #include "ledger/store.h"
@@ -34,12 +33,12 @@ static bool open_ledger(struct intake *intake, const struct settings *settings,
                         struct error *error) {
     const char *folder = settings->config->state;
     AUTO_FREE char *path = path_from(folder, STATE_LEDGER);
-    if (is_open_at(intake, path))
+    const int64_t patience = settings_duration(settings, "patience", DEFAULT_PATIENCE);
+    if (is_open_at(intake, path) && patience == intake->patience)
         return true;
     ledger_close(&intake->ledger);
-    intake->file = (struct stat){0};
-    if (!ledger_open(&intake->ledger, folder, LEDGER_CREATE,
-                     settings_duration(settings, "patience", DEFAULT_PATIENCE), error) ||
+    *intake = (struct intake){.patience = patience};
+    if (!ledger_open(&intake->ledger, folder, LEDGER_CREATE, patience, error) ||
         !ledger_require(intake->ledger, &schema, error))
         return false;
     stat(path, &intake->file);

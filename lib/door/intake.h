@@ -11,6 +11,7 @@
 struct intake {
     struct ledger *ledger;
     struct stat file;
+    int64_t patience;
     int64_t healthy_until;
     bool owes_wake;
 };

@@ -14,11 +14,8 @@
 enum { READ_SIZE = 64 * 1024, SLOWEST_BYTES_A_SECOND = 16 * 1024 };
 
 static void enter(struct connection *connection, enum phase phase) {
-    const int64_t now = clock_elapsed();
     connection->phase = phase;
-    connection->deadline = now + connection->service->timeout;
-    if (phase == PHASE_HEAD)
-        connection->since = now;
+    connection->deadline = clock_elapsed() + connection->service->timeout;
 }
 
 struct connection *connection_open(const struct http_service *service, int from, int to) {
@@ -27,7 +24,8 @@ struct connection *connection_open(const struct http_service *service, int from,
                                       .from = from,
                                       .to = to,
                                       .is_socket = descriptor_is_socket(to),
-                                      .peer = address_of_peer(from)};
+                                      .peer = address_of_peer(from),
+                                      .since = clock_elapsed()};
     /* A reply is one write, so holding it back gains nothing. This fails, harmlessly, off TCP. */
     setsockopt(to, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     enter(connection, PHASE_HEAD);
@@ -120,6 +118,8 @@ static void admit(struct connection *connection) {
         return;
     }
     connection->trusted = admission == HTTP_TRUSTED;
+    if (connection->trusted)
+        connection->since = clock_elapsed();
     enter(connection, PHASE_BODY);
     if (expectation != NULL && connection->body.state != BODY_DONE) {
         buffer_add_text(&connection->output, "HTTP/1.1 100 Continue\r\n\r\n");

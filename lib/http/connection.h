@@ -26,7 +26,7 @@ struct connection {
     enum phase phase;
     enum phase after_reply;
     bool trusted;
-    int64_t since; /* When it began to wait for this request. */
+    int64_t since; /* When it came, or was last trusted. */
     int64_t deadline;
 
     struct buffer input;
