@@ -1,0 +1,46 @@
+# For tests of the door beside real launchers and senders. Load it after door.bash.
+
+PEERS=$ROOT/build/peers
+PATH=$PEERS/usr/sbin:$PEERS/usr/bin:$PATH
+
+setup() {
+    common_setup
+    [ -d "$PEERS/node_modules" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
+    PORT=$(free_port)
+    URL=http://127.0.0.1:$PORT
+}
+
+# Prints a file of examples/launchers with this test's port, user and paths.
+shipped() {
+    sed -e "s|8471|$PORT|" \
+        -e "s|/usr/local/bin/hook-recv|$(command -v hook-recv)|" \
+        -e "s|/etc/hookline|$PWD|" \
+        -e "s/^\(\s*[Uu]ser *= *\)hookline/\1$(id -un)/" \
+        -e "s/ hookline \// $(id -un) \//" "$ROOT/examples/launchers/$1"
+}
+
+launch() {
+    background env "${FAULTS[@]}" "$@" >launcher.log 2>&1
+    eventually is_listening "$PORT"
+}
+
+# Each takes wait or nowait.
+start_xinetd() {
+    shipped hookline.xinetd >xinetd.conf
+    [ "$1" = wait ] || sed -i 's/^\(\s*wait *= \)yes/\1no/' xinetd.conf
+    launch xinetd -dontfork -f xinetd.conf -filelog xinetd.log
+}
+
+# -d keeps it in the foreground and away from the system's pid file; -E passes on the preload.
+start_inetd() {
+    shipped inetd.conf | sed "s/ wait\./ $1./" >inetd.conf
+    launch inetd -d -E "$PWD/inetd.conf"
+}
+
+start_systemd() {
+    local command variable environment=()
+    read -ra command < <(shipped hook-recv.service | sed -n 's/^ExecStart=//p')
+    for variable in "HOOK_STATE=$HOOK_STATE" "${FAULTS[@]}"; do environment+=(-E "$variable"); done
+    launch systemd-socket-activate "${environment[@]}" \
+        -l "$(shipped hook-recv.socket | sed -n 's/^ListenStream=//p')" "${command[@]}"
+}
