@@ -20,7 +20,10 @@ start() {
 
 stop_all() {
     local pid
-    for pid in "${started[@]}"; do kill -KILL -- "-$pid" && wait "$pid" || true; done 2>/dev/null
+    for pid in "${started[@]}"; do
+        kill -KILL -- "-$pid" || true
+        wait "$pid" || true
+    done 2>/dev/null
     started=()
     rm -rf "$scratch/state" "$scratch/data"
 }
@@ -80,7 +83,7 @@ row() { printf '  %-30s %8s requests/s   p99 %6s ms\n' "$1" "$(median "$2" 1)" "
 # claim TEXT CONDITION, where the condition is awk's.
 claim() { echo "  $(awk "BEGIN { print ($2) ? \"holds \" : \"MISSED\" }")  $1"; }
 
-[ -x "$alertmanager" ] && command -v wrk >/dev/null || die 'run tests/peers/install.sh first'
+[[ -x $alertmanager && -n $(command -v wrk) ]] || die 'run tests/peers/install.sh first'
 scratch=$(mktemp -d "$PWD/build/bench.XXXXXX") # Not /tmp, where a sync may cost nothing.
 trap 'stop_all; rm -rf "$scratch"' EXIT
 export HOOK_CONFIG=$scratch/hookline.conf HOOK_STATE=$scratch/state
@@ -109,7 +112,7 @@ row 'hook-recv beside hook-run -f' saturated
 echo
 ratio=$(awk "BEGIN { printf \"%.2f\", $(median alone 1) / $(median alertmanager 1) }")
 claim "at least Alertmanager's rate: $ratio times it (the goal is 2)" "$ratio >= 1"
-claim "p99 under 100 ms with the pipeline saturated (it had judged $(median saturated 4)% of the load)" \
+claim "p99 under 100 ms with the pipeline saturated (it had judged $(median saturated 4)% by the end)" \
     "$(worst saturated 2) < 100"
 claim "under 16 MB: $(worst saturated 3) MB at the peak" "$(worst saturated 3) < 16"
 claim "a card within a second: $cold ms from cold, $beside ms beside an investigation" \

@@ -70,8 +70,8 @@ refuses_while_broken() {
 @test "inetd, wait: a broken file is a 503 and a line in syslog" { refuses_while_broken inetd wait; }
 
 @test "systemd finds no fault in the units" {
-    shipped hook-recv.socket >hook-recv.socket
-    shipped hook-recv.service >hook-recv.service
+    shipped hook-recv.socket >./hook-recv.socket
+    shipped hook-recv.service >./hook-recv.service
     run -0 systemd-analyze verify --man=no ./hook-recv.socket ./hook-recv.service
     lacks "$output" hook-recv
 }
@@ -88,9 +88,9 @@ start_nginx() {
         for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path $kind;"; done
         shipped nginx.conf | sed "s/listen 443/listen 127.0.0.1:$tls_port/"
         echo '}'
-    } >nginx.conf
-    PORT=$tls_port launch nginx -p "$PWD" -e nginx.log -c "$PWD/nginx.conf"
-    URL=https://127.0.0.1:$tls_port
+    } >proxy.conf
+    PORT=$tls_port launch nginx -p "$PWD" -e nginx.log -c "$PWD/proxy.conf"
+    export URL=https://127.0.0.1:$tls_port
     export CURL_CA_BUNDLE=$PWD/tls/fullchain.pem
 }
 

@@ -7,7 +7,7 @@ setup() {
     common_setup
     [ -d "$PEERS/node_modules" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
     PORT=$(free_port)
-    URL=http://127.0.0.1:$PORT
+    export URL=http://127.0.0.1:$PORT
 }
 
 # Prints a file of examples/launchers with this test's port, user and paths.
@@ -33,8 +33,8 @@ start_xinetd() {
 
 # -d keeps it in the foreground and away from the system's pid file; -E passes on the preload.
 start_inetd() {
-    shipped inetd.conf | sed "s/ wait\./ $1./" >inetd.conf
-    launch inetd -d -E "$PWD/inetd.conf"
+    shipped inetd.conf | sed "s/ wait\./ $1./" >services.conf
+    launch inetd -d -E "$PWD/services.conf"
 }
 
 start_systemd() {
