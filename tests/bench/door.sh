@@ -36,11 +36,11 @@ await_log() {
     done
 }
 
-# load URL ENVELOPE sets rate, p99 and answered.
+# load URL ENVELOPE ALERTS sets rate, p99 and answered.
 load() {
     local failed
     read -r _ rate p99 answered failed < <(
-        wrk -t 1 -c 32 -d "${seconds}s" -s tests/bench/door.lua "$1" -- "$2" | grep '^result '
+        wrk -t 1 -c 32 -d "${seconds}s" -s tests/bench/door.lua "$1" -- "$2" "$3" | grep '^result '
     )
     [ "$failed" -eq 0 ] || die "$failed requests to $1 failed"
 }
@@ -51,12 +51,14 @@ run_alertmanager() {
         --config.file="$scratch/alertmanager.yml" --storage.path="$scratch/data" \
         --web.listen-address=127.0.0.1:0 --cluster.listen-address=
     await_log 'msg="Listening on"'
-    load "http://$(sed -n 's/.*"Listening on" address=//p' "$scratch/log")/api/v2/alerts" alertmanager
+    local address
+    address=$(sed -n 's/.*"Listening on" address=//p' "$scratch/log")
+    load "http://$address/api/v2/alerts" alertmanager 1000
     echo "$rate $p99" >>"$scratch/alertmanager.runs"
     stop_all
 }
 
-# run_door alone|saturated
+# run_door alone|saturated ALERTS
 run_door() {
     local address peak events
     : >"$scratch/log"
@@ -64,7 +66,7 @@ run_door() {
     await_log 'listening on'
     address=$(sed -n 's/.*listening on //p' "$scratch/log")
     [ "$1" = alone ] || start hook-run -f
-    load "http://$address/hook/prom" door
+    load "http://$address/hook/prom" door "$2"
     peak=$(awk '/^VmHWM/ { printf "%.1f", $2 / 1024 }' "/proc/${started[0]}/status")
     events=$(sqlite3 "$HOOK_STATE/ledger.db" "SELECT count(*) FROM records WHERE kind = 'event'")
     [ "$1" = alone ] || [ "$events" -gt 0 ] || die "the pipeline did no work: $(cat "$scratch/log")"
@@ -72,6 +74,9 @@ run_door() {
     echo "$rate $p99 $peak $((100 * events / answered))" >>"$scratch/$1.runs"
     stop_all
 }
+
+# The processor time that a hypervisor has taken from this machine, and all of it, in ticks.
+ticks() { awk '/^cpu / { print $9, $2 + $3 + $4 + $5 + $6 + $7 + $8 + $9 }' /proc/stat; }
 
 # median RUNS COLUMN, and the same for worst.
 column() { cut -d' ' -f"$2" "$scratch/$1.runs" | sort -n; }
@@ -95,20 +100,24 @@ hook-recv beside $("$alertmanager" --version 2>&1 | sed -n '1s/,\| (.*//gp'), on
   wrk, on the same cores, keeps 32 connections busy for $seconds s with one 900-byte alert a request.
   The door checks a bearer token and syncs before it answers; Alertmanager keeps alerts in memory
   and notifies nobody. They take turns, each from empty, $rounds times: median rate, worst p99.
+  The same 1,000 alerts recur; beside the pipeline every alert is new, and so makes a card.
   A card is timed from the start of a door on a pipe until a webhook has it: the slowest try.
 
 EOF
+read -r stolen_before total_before < <(ticks)
 for ((round = 0; round < rounds; round++)); do
     run_alertmanager
-    run_door alone
-    run_door saturated
+    run_door alone 1000
+    run_door saturated 9999999
 done
+read -r stolen total < <(ticks)
 cards=$(python3 tests/bench/door_card.py "$scratch/cards")
 read -r cold beside <<<"$cards"
 
 row 'Alertmanager' alertmanager
 row 'hook-recv' alone
 row 'hook-recv beside hook-run -f' saturated
+echo "  (other machines took $((100 * (stolen - stolen_before) / (total - total_before)))% of the cores' time)"
 echo
 ratio=$(awk "BEGIN { printf \"%.2f\", $(median alone 1) / $(median alertmanager 1) }")
 claim "at least Alertmanager's rate: $ratio times it (the goal is 2)" "$ratio >= 1"
