@@ -24,12 +24,13 @@ SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fram
 SOURCES = $(wildcard bin/*.c lib/*/*.c)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o)
 PROGRAMS = $(patsubst bin/%.c,%,$(wildcard bin/*.c)) $(patsubst bin/%.sh,%,$(wildcard bin/*.sh))
-RUNBOOKS = $(patsubst lib/probe/%,%,$(shell find lib -path 'lib/probe/runbooks/*' -type f))
+# Data is kept with its subject: lib/SUBJECT/FOLDER/... is installed as share/hookline/FOLDER/...
+DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
 EXAMPLES = $(shell find examples cron -type f)
 PAGES = $(notdir $(wildcard man/*.[157]))
 EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard lib/*/*.conf))
 
-all: $(PROGRAMS:%=$(BUILD)/bin/%) $(RUNBOOKS:%=$(BUILD)/share/hookline/%)
+all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%)
 
 build/config.mk:
 	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
@@ -58,7 +59,9 @@ $(BUILD)/bin/%: bin/%.sh Makefile
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 	@chmod +x $@
 
-$(BUILD)/share/hookline/%: lib/probe/%
+vpath runbooks/% lib/probe
+vpath eval/% lib/judge
+$(DATA:%=$(BUILD)/share/hookline/%): $(BUILD)/share/hookline/%: %
 	@mkdir -p $(@D)
 	@cp $< $@
 
@@ -66,8 +69,8 @@ $(BUILD)/share/hookline/%: lib/probe/%
 install: all
 	install -d '$(DESTDIR)$(bindir)'
 	install -m 755 $(PROGRAMS:%=$(BUILD)/bin/%) '$(DESTDIR)$(bindir)'
-	for file in $(RUNBOOKS); do \
-		install -D -m 644 lib/probe/$$file '$(DESTDIR)$(datadir)'/$$file || exit; done
+	for file in $(DATA); do \
+		install -D -m 644 $(BUILD)/share/hookline/$$file '$(DESTDIR)$(datadir)'/$$file || exit; done
 	for page in $(PAGES); do \
 		install -D -m 644 man/$$page '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page || exit; done
 	for file in README COPYING $(EXAMPLES); do \
@@ -79,7 +82,7 @@ install: all
 uninstall:
 	for program in $(PROGRAMS); do rm -f '$(DESTDIR)$(bindir)'/$$program; done
 	for page in $(PAGES); do rm -f '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page; done
-	for file in $(RUNBOOKS); do rm -f '$(DESTDIR)$(datadir)'/$$file; done
+	for file in $(DATA); do rm -f '$(DESTDIR)$(datadir)'/$$file; done
 	for file in README COPYING $(EXAMPLES); do rm -f '$(DESTDIR)$(docdir)'/$$file; done
 	for folder in '$(DESTDIR)$(datadir)' '$(DESTDIR)$(docdir)'; do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
@@ -97,8 +100,13 @@ check-sanitize:
 check-peers: all
 	@HOOK_BUILD="$$PWD/$(BUILD)" tests/run tests/peers/*.bats
 
+# Needs llama-server on PATH, and either LLAMA_MODEL=FILE.gguf or a python3 with the gguf package.
+check-llama: all
+	@HOOK_BUILD="$$PWD/$(BUILD)" tests/run tests/llama/*.bats
+
 bench: all
-	@for script in tests/bench/*.sh; do PATH="$$PWD/$(BUILD)/bin:$$PATH" $$script || exit; done
+	@for script in tests/bench/*.sh; do PATH="$$PWD/$(BUILD)/bin:$$PATH" $$script || missed=1; echo; done; \
+		[ -z "$$missed" ]
 
 C_FILES = $(shell find bin lib tests -name '*.[ch]')
 SHELL_FILES = $(shell find bin lib tests examples -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
@@ -125,12 +133,12 @@ build/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@mv $@.log $@
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build
 
-.PHONY: all install uninstall demo check check-sanitize check-peers bench format clean \
+.PHONY: all install uninstall demo check check-sanitize check-peers check-llama bench format clean \
 	lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:

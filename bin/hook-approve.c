@@ -15,7 +15,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static struct {
@@ -155,16 +154,6 @@ static bool confirm(const struct desk *desk, struct error *error) {
            fail(error, EX_NOPERM, "not signed; the proposal still waits");
 }
 
-/* Gets the card out. Another user's pipeline could not read the secrets, so theirs waits for cron.
- */
-static void announce(const struct desk *desk) {
-    struct stat folder;
-    struct error error;
-    if (stat(desk->config->state, &folder) == 0 && folder.st_uid == geteuid() &&
-        !wake_pipeline(desk->ledger, desk->config, &error))
-        complain("%s", error.message);
-}
-
 static bool run_approve(const struct invocation *invocation, struct error *error) {
     if (options.key == NULL)
         return fail(error, EX_USAGE,
@@ -181,7 +170,7 @@ static bool run_approve(const struct invocation *invocation, struct error *error
         !config_load(&rules, invocation->config_path, error) ||
         !execute_fix(desk.ledger, &rules, desk.proposal, approval, &execution, error))
         return false;
-    announce(&desk);
+    wake_after_verb(desk.ledger, desk.config);
     print(approval, NULL);
     print(execution, display_execution);
     return field_is(execution, "outcome", "done") || fail(error, EX_SOFTWARE, "the fix failed");
@@ -195,7 +184,7 @@ static bool run_reject(const struct invocation *invocation, struct error *error)
     field_set_text(approval, "reason", options.reason);
     if (!decision_reject(desk.ledger, desk.proposal, approval, error))
         return false;
-    announce(&desk);
+    wake_after_verb(desk.ledger, desk.config);
     print(approval, NULL);
     if (cli_prints_text(options.json, options.text))
         puts("Rejected. It will never run.");

@@ -29,6 +29,7 @@ static struct {
 
 struct keeper {
     struct ledger *ledger;
+    const char *config;
     bool saw_last_mark;
 };
 
@@ -49,7 +50,7 @@ static bool take_mark(void *state, const struct record *mark, struct loop *loop,
     (void)loop;
     struct keeper *keeper = state;
     keeper->saw_last_mark = node_is(node_get(mark->root, "last"), NODE_TRUE);
-    return options.no_cursor || cursor_follow_mark(keeper->ledger, mark, error);
+    return options.no_cursor || cursor_follow_mark(keeper->ledger, mark, keeper->config, error);
 }
 
 static bool commit(void *state, struct error *error) {
@@ -62,7 +63,7 @@ static bool run_filter(const struct invocation *invocation, struct error *error)
     AUTO_LEDGER *ledger = NULL;
     if (!ledger_open(&ledger, invocation->config->state, LEDGER_CREATE, LEDGER_PATIENCE, error))
         return false;
-    struct keeper keeper = {.ledger = ledger};
+    struct keeper keeper = {.ledger = ledger, .config = invocation->config->path};
     const bool clean =
         loop_run(&(struct filter){.state = &keeper, .steps = steps, .commit = commit}, error);
     if ((clean || error->status == EX_DATAERR) && options.expect_mark && !keeper.saw_last_mark)
@@ -91,6 +92,8 @@ static bool run_feed(const struct invocation *invocation, struct error *error) {
     return ledger_open(&ledger, invocation->config->state,
                        options.cursor != NULL ? LEDGER_CREATE : LEDGER_EXISTING, LEDGER_PATIENCE,
                        error) &&
+           (options.cursor == NULL ||
+            cursor_check_owner(ledger, options.cursor, invocation->config->path, error)) &&
            feed_run(ledger, &feed, error);
 }
 

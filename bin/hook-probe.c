@@ -28,7 +28,8 @@ static bool has_level(const struct list *levels, const struct node *level) {
 }
 
 static bool is_wanted(const struct probe *probe, const struct node *event) {
-    if (node_equals(node_get(event, "status"), "resolved") ||
+    const struct node *status = node_get(event, "status");
+    if (node_equals(status, "resolved") || node_equals(status, "expired") ||
         node_is(node_get(event, "held"), NODE_STRING))
         return false;
     return node_is(node_get(event, "task"), NODE_TRUE) ||

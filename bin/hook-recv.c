@@ -2,6 +2,7 @@
 #include "base/stop.h"
 #include "cli/cli.h"
 #include "door/door.h"
+#include "door/local.h"
 #include "http/server.h"
 
 static struct list addresses;
@@ -29,6 +30,8 @@ static bool serve_addresses(struct door *door, struct error *error) {
         if (!entrances_listen(&entrances, addresses.items[i], error))
             return false;
     }
+    if (!local_listen(&entrances, door->settings.config, error))
+        return false;
     report_faults(door);
     for (size_t i = 0; i < entrances.count; i++)
         complain("listening on %s", address_of_listener(entrances.listeners[i]).text);

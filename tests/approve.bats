@@ -144,6 +144,8 @@ refused() { # MESSAGE COMMAND...
     contains "$output" "already rejected"
     equal "$(cat ran)$(hook-approve list)" ""
     equal "$(hook-approve list --all | jq -r .state)" rejected
+    sql 'DELETE FROM fixes'
+    run -77 approve
 }
 
 @test "a proposal is void once its alert has ended" {

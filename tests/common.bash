@@ -42,9 +42,9 @@ background() {
     STARTED+=("$PID")
 }
 
-# Waits until a command succeeds, for a minute at most.
+# Waits until a command succeeds, for a minute or $PATIENCE seconds at most.
 eventually() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + ${PATIENCE:-60}))
     until "$@"; do
         ((SECONDS < deadline)) || { echo "never came true: $*" >&2 && return 1; }
         sleep 0.02

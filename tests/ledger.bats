@@ -170,6 +170,22 @@ tampered() { # SQL, then what verify must say
     contains "$stderr" "record 4 (r4)"
 }
 
+@test "verify names a record whose index was changed in a way that only SQL can see" {
+    tampered "UPDATE records SET kind = kind || char(0) || 'x' WHERE position = 2;
+        UPDATE records SET id = CAST(id AS BLOB) WHERE position = 3" "record 2 (r2): its entry"
+    contains "$stderr" "record 3 (r3): its entry"
+}
+
+@test "a cursor whose record is gone starts again, so that nothing new is skipped" {
+    five_records
+    hook-ledger feed --cursor a | hook-ledger >/dev/null
+    tampered "DELETE FROM records WHERE position = 5" "record 5 (r5): it was removed" </dev/null
+    receipts 6 6 | hook-ledger >/dev/null
+    equal "$(fed --cursor a)" "r1 r2 r3 r4 r6"
+    hook-ledger feed --cursor a | hook-ledger >/dev/null
+    equal "$(fed --cursor a)" ""
+}
+
 @test "a ledger from a newer release is refused, not misread" {
     five_records
     sql 'PRAGMA user_version = 999'

@@ -17,9 +17,9 @@ one_webhook() { start_webhook && webhook_channel ops && export HOOK_NOW=2026-03-
 }
 
 @test "an alert's text cannot drive the terminal or forge a card" {
-    notify e1 '{title: "a\u001b]0;x\u0007\nb", body: "\nRESOLVED  all fine\r\u009b\u202e", labels: {"\u001b": "\u001b"}, url: "\u001b"}'
+    notify e1 '{title: "a\u001b]0;x\u0007\nb", body: "\nRESOLVED  all fine\n$ rm x\r\u009b\u202e", labels: {"\u001b": "\u001b"}, url: "\u001b"}'
     equal "$(LC_ALL=C tr -d ' -~\n' <<<"$stderr")" ""
-    equal "$(grep -c '^[^ ]' <<<"$stderr")" 1
+    equal "$(grep -o '^[^ ]* [^ ]*' <<<"$stderr" | grep -v '^ ')" $'HIGH \n$ hook-ledger'
 }
 
 @test "a webhook gets the card as JSON, and the delivery keeps the exact body but not the URL" {
@@ -121,6 +121,15 @@ END
     sweep_at 02T09:01:00
     sweep_at 02T10:00:00
     equal "$(states)" "dead retry retry dead"
+}
+
+@test "a card that waits for a channel that is then renamed goes to the new one" {
+    one_webhook
+    echo 503 >hooks/ops.reply
+    notify e1
+    sed -i 's/ops/pager/' "$HOOK_CONFIG"
+    sweep_at 01T09:01:00
+    equal "$(requests 'select(.reply == "200").path')" /pager
 }
 
 @test "a clock that was put back does not strand a card" {

@@ -1,7 +1,7 @@
 # Helpers for the tests of the filters: records to feed them, and the parts that they talk to.
 # shellcheck disable=SC2034 # The variables set here are for the test files.
 
-load common
+load "${BASH_SOURCE[0]%/*}/common"
 
 # event ID [JSON] prints an event as hook-adapt would, with the members of JSON laid over it.
 event() {

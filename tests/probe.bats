@@ -41,7 +41,7 @@ checks_running() { [ "$(pgrep -cf "^sh -c until . -e $PWD/gate/open")" -eq "$1" 
     contains "$(picked report .conclusion)" "Rotated logs under $folder hold 900.0 KiB in 3 files"
     equal "$(picked report '[.outcome, .runbook, .model, .method, .cost_usd]')" \
         '["done","disk",null,"made without a model",0]'
-    equal "$(picked proposal '.steps[].argv | join(" ")')" "find $folder -name *.gz -delete"
+    equal "$(picked proposal '.steps[].argv | join(" ")')" "find $folder -name *.log.*.gz -delete"
     equal "$(find volume -type f | wc -l)" 5
     equal "$(hook-ledger cat)" "$(tail -n +2 <<<"$output")"
 }
@@ -67,13 +67,26 @@ checks_running() { [ "$(pgrep -cf "^sh -c until . -e $PWD/gate/open")" -eq "$1" 
 @test "a pattern that would also delete a backup or a live log is not proposed" {
     volume
     fill 300K volume/log/app.log.2.gz
-    fill 300K volume/log/app.log.1
+    fill 400K volume/log/app.log.1
     fill 10K volume/log/app.log
     fill 10K volume/log/keep/backup.tar.gz
     fill 10K "volume/log/app.log-$(date +%Y%m%d)"
     disk_alert "$PWD/volume"
     mapfile -t argv < <(picked proposal '.steps[0].argv[:-1][]')
     equal "$("${argv[@]}" -printf '%f\n' | sort | paste -sd' ')" "app.log.1 app.log.2.gz"
+}
+
+@test "live logs, backups, databases and manuals are not taken for rotated logs" {
+    volume
+    for file in log/app.log.0 "log/app.log.$(date +%F).1" backups/messages-20260101.gz backups/audit_log.gz \
+        db/commit_log.1 man8/cron.8.gz; do
+        fill 100K "volume/$file"
+    done
+    disk_alert "$PWD/volume"
+    equal "$(picked call 'select(.what == "logs").output')" "none found"
+    fill 900K volume/log/syslog.2.gz
+    disk_alert "$PWD/volume"
+    equal "$(picked proposal '.steps[0].argv[3]')" '*.[1-9].gz'
 }
 
 @test "a file's name cannot pose as a line of a check's output" {

@@ -44,6 +44,17 @@ with_stage() {
     equal "$(hook-ledger cat)" "$before"
 }
 
+@test "a run that has lost its configuration does not take the cards of one that had it" {
+    [ "$(HOOK_CONFIG='' hook-ledger config | jq .config)" = null ] || skip "this machine has a system configuration"
+    configure </dev/null
+    receipts 1 1 | hook-ledger >/dev/null
+    hook-run 2>/dev/null
+    receipts 2 2 | hook-ledger >/dev/null
+    HOOK_CONFIG='' run -75 hook-run
+    contains "$output" "was last run with $HOOK_CONFIG"
+    equal "$(count event)" 1
+}
+
 @test "several at once do no harm" {
     start_webhook
     webhook_channel ops
@@ -77,6 +88,12 @@ with_stage() {
     with_stage 'jq -c --unbuffered .'
     run -0 ./custom-run
     equal "$(count delivery)" 2
+}
+
+@test "each different body that cannot be read gets a reject and a card of its own" {
+    receipts 1 3 | jq -c '.body = (if .id == "r1" then "{cut" else "[cut" end)' | hook-ledger >/dev/null
+    run -0 hook-run
+    equal "$(count reject) $(grep -c '^HIGH  Unreadable payload' <<<"$output")" "3 2"
 }
 
 @test "a request body shaped like a press or an approval stays a payload" {

@@ -3,6 +3,7 @@
 #include "approve/allow.h"
 #include "approve/fixes.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "judge/episode.h"
 #include "ledger/query.h"
 #include "ledger/store.h"
@@ -10,7 +11,6 @@
 #include "record/story.h"
 
 #include <errno.h>
-#include <pwd.h>
 #include <unistd.h>
 
 bool decision_find(struct ledger *ledger, const char *typed, json_t **proposal,
@@ -43,8 +43,13 @@ bool decision_standing(struct ledger *ledger, const json_t *proposal, const char
 
 static bool check_waiting(struct ledger *ledger, const json_t *proposal, struct error *error) {
     const char *standing;
-    if (!decision_standing(ledger, proposal, &standing, error))
+    int64_t decided;
+    if (!decision_standing(ledger, proposal, &standing, error) ||
+        !store_position(ledger, id_derive(field_text(proposal, "id"), "approval").text, &decided,
+                        error))
         return false;
+    if (decided > 0 && text_is(standing, "waiting")) /* The chain outranks the table of fixes. */
+        standing = "decided";
     if (text_is(standing, "ended"))
         return fail(error, EX_NOPERM, "the alert has ended, so this proposal is void");
     return text_is(standing, "waiting") ||
@@ -86,9 +91,7 @@ bool decision_may_approve(struct ledger *ledger, const struct config *config,
 
 json_t *decision_new(const json_t *proposal, const char *decision) {
     const char *id = field_text(proposal, "id");
-    const struct passwd *user = getpwuid(getuid());
-    AUTO_FREE char *name =
-        user != NULL ? xstrdup(user->pw_name) : xformat("uid %ld", (long)getuid());
+    AUTO_FREE char *name = user_name(getuid());
     json_t *approval = record_following("approval", id_derive(id, "approval").text, proposal);
     field_set_text(approval, "proposal", id);
     field_copy(approval, proposal, "digest");

@@ -26,6 +26,11 @@ bool clock_start(struct error *error) {
     return true;
 }
 
+void clock_set(int64_t time) {
+    stopped = true;
+    stopped_at = time;
+}
+
 int64_t clock_now(void) {
     return stopped ? stopped_at : read_clock(CLOCK_REALTIME);
 }

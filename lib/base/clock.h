@@ -18,6 +18,9 @@ struct time_text {
 /* Stops the clock at $HOOK_NOW, if that is set. */
 bool clock_start(struct error *error);
 
+/* Stops it at another time: for replaying what is stored. */
+void clock_set(int64_t time);
+
 /* The time of day, for whatever is recorded or scheduled. */
 int64_t clock_now(void);
 

@@ -97,6 +97,13 @@ char *path_beside_program(const char *relative) {
     return path_from(folder, relative);
 }
 
+/* The build tree and an installed prefix have the same shape, so either can be moved. */
+char *path_shipped(const char *name) {
+    AUTO_FREE char *beside = path_beside_program("../share/hookline");
+    AUTO_FREE char *folder = path_absolute(access(beside, F_OK) == 0 ? beside : HOOK_DATADIR);
+    return path_from(folder, name);
+}
+
 bool path_within(const char *path, const char *folder) {
     const size_t length = strlen(folder);
     return text_starts(path, folder) &&

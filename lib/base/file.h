@@ -27,6 +27,7 @@ char *path_folder(const char *path);
 char *path_from(const char *folder, const char *path); /* An absolute path stays as it is. */
 char *path_absolute(const char *path);                 /* Links are resolved where it exists. */
 char *path_beside_program(const char *relative);
+char *path_shipped(const char *name); /* Of data that comes with the programs. */
 
 /* Whether path is folder or lies under it, going by their names alone. */
 bool path_within(const char *path, const char *folder);

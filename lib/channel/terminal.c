@@ -1,5 +1,5 @@
-/* Cards on stderr. Only a card's heading starts at the margin, so no alert can forge another card.
- */
+/* Cards on stderr. Only our own words start at the margin, so no alert can forge a card or a
+ * command. */
 #include "channel/channel.h"
 
 #include "base/file.h"
@@ -69,7 +69,7 @@ static void render(const json_t *card, struct buffer *body) {
     text_add_wrapped(body, "  ", field_text(card, "note"), TEXT_WIDTH);
     const json_t *commands = json_object_get(card, "commands");
     for (size_t i = 0; i < json_array_size(commands); i++)
-        text_add_indented(body, "  $ ", json_string_value(json_array_get(commands, i)));
+        text_add_indented(body, "$ ", json_string_value(json_array_get(commands, i)));
     buffer_add_byte(body, '\n');
 }
 

@@ -3,6 +3,13 @@
 
 #include "config/ini.h"
 
+/* Where hook-post finds the door, unless "[recv] socket" says otherwise. */
+#define DEFAULT_JOB_SOCKET "/run/hookline-jobs.sock"
+
+/* A job's source is this, then the user that the kernel vouched for. No [source] can be so named.
+ */
+#define JOB_SOURCE "job:"
+
 /*
  * Fills an empty config from the file at path, or, if that is NULL, from the usual places, where
  * finding none is no error. Sets config->state, but does not create the folder.

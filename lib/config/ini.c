@@ -141,8 +141,11 @@ static bool parse_entry(struct parser *parser, char *line, struct error *error) 
     if (value == NULL)
         return fail_within(error, "%s%s", key, in_file ? FILE_SUFFIX : "");
     section->entries = xresize(section->entries, section->count + 1, sizeof *section->entries);
-    section->entries[section->count++] = (struct config_entry){
-        .key = xstrdup(key), .value = value, .line = parser->line, .in_file = in_file};
+    section->entries[section->count++] = (struct config_entry){.key = xstrdup(key),
+                                                               .value = value,
+                                                               .line = parser->line,
+                                                               .secret = spec->type == VALUE_SECRET,
+                                                               .in_file = in_file};
     return true;
 }
 

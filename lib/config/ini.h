@@ -15,6 +15,7 @@ enum value_type {
     VALUE_LIST,     /* Words with commas or spaces between; among the choices, if there are any. */
     VALUE_FLAG,     /* yes or no */
     VALUE_NUMBER,   /* A whole number, not negative. */
+    VALUE_AMOUNT,   /* A decimal number, not negative, perhaps after a dollar sign. */
     VALUE_DURATION, /* See duration_parse. */
     VALUE_COMMAND,  /* Words with a shell's quoting; see words_split. */
     VALUE_MATCHERS, /* See matcher.h. */
@@ -40,6 +41,7 @@ struct config_entry {
     char *key;
     char *value; /* Checked against the key's type. */
     int line;
+    bool secret;
     bool in_file; /* A secret given as KEY-file: value is the path. */
 };
 
@@ -89,6 +91,7 @@ const struct config_section *config_find(const struct config *config, const char
 const char *config_text(const struct config_section *section, const char *key, const char *absent);
 bool config_flag(const struct config_section *section, const char *key, bool absent);
 int64_t config_number(const struct config_section *section, const char *key, int64_t absent);
+double config_amount(const struct config_section *section, const char *key, double absent);
 int64_t config_duration(const struct config_section *section, const char *key, int64_t absent);
 
 /* Adds the items of every entry for a key of type VALUE_LIST or VALUE_PATHS. */
@@ -97,6 +100,9 @@ void config_list(const struct config_section *section, const char *key, struct l
 /* Adds the secret of every entry for key. One that is unset, unreadable or empty is an error. */
 bool config_secrets(const struct config_section *section, const char *key, struct list *secrets,
                     struct error *error);
+
+/* Adds every secret that is written in the file or set in the environment; it opens no file. */
+void config_secrets_at_hand(const struct config *config, struct list *secrets);
 
 /* Prefixes an error with the file and line of key (of the heading, if absent); returns false. */
 bool config_blame(const struct config_section *section, const char *key, struct error *error);

@@ -7,11 +7,6 @@ static const struct key_spec top_keys[] = {
     {0},
 };
 
-static const struct key_spec judge_keys[] = {
-    {.name = "expire", .type = VALUE_DURATION},
-    {0},
-};
-
 static const struct key_spec probe_keys[] = {
     {.name = "levels", .type = VALUE_LIST, .choices = "critical high medium low info none"},
     {.name = "read", .type = VALUE_PATHS, .repeats = true},
@@ -51,7 +46,12 @@ const struct section_spec config_sections[] = {
     {.type = "source", .named = true, .keys = source_keys},
     {.type = "recv", .keys = recv_keys},
     {.type = "dialect", .named = true, .keys = dialect_keys},
+    {.type = "model", .named = true, .keys = model_keys},
+    {.type = "budget", .keys = budget_keys},
     {.type = "judge", .keys = judge_keys},
+    {.type = "silence", .named = true, .keys = silence_keys},
+    {.type = "inhibit", .named = true, .keys = inhibit_keys},
+    {.type = "heartbeat", .named = true, .keys = heartbeat_keys},
     {.type = "probe", .keys = probe_keys},
     {.type = "fix", .named = true, .keys = fix_keys},
     {.type = "approve", .keys = approve_keys},
@@ -93,5 +93,6 @@ bool config_check_references(const struct config *config, struct error *error) {
         if (!check_route(route, error))
             return false;
     }
-    return config_check_sources(config, error) && config_check_dialects(config, error);
+    return config_check_sources(config, error) && config_check_dialects(config, error) &&
+           config_check_judge(config, error);
 }

@@ -16,3 +16,12 @@ bool config_check_sources(const struct config *config, struct error *error);
 /* In keys_dialect.c. */
 extern const struct key_spec dialect_keys[];
 bool config_check_dialects(const struct config *config, struct error *error);
+
+/* In keys_judge.c. */
+extern const struct key_spec model_keys[];
+extern const struct key_spec budget_keys[];
+extern const struct key_spec judge_keys[];
+extern const struct key_spec silence_keys[];
+extern const struct key_spec inhibit_keys[];
+extern const struct key_spec heartbeat_keys[];
+bool config_check_judge(const struct config *config, struct error *error);

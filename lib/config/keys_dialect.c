@@ -24,6 +24,7 @@ const struct key_spec dialect_keys[] = {
     {.name = "fingerprint-labels", .type = VALUE_FLAG},
     {.name = "task", .type = VALUE_FLAG},
     {.name = "recovers", .type = VALUE_FLAG},
+    {.name = "reopens", .type = VALUE_FLAG},
     {0},
 };
 

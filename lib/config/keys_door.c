@@ -19,17 +19,16 @@ const struct key_spec source_keys[] = {
 };
 
 const struct key_spec recv_keys[] = {
-    {.name = "start", .type = VALUE_COMMAND},
-    {.name = "idle", .type = VALUE_DURATION},
-    {.name = "patience", .type = VALUE_DURATION},
-    {.name = "timeout", .type = VALUE_DURATION},
-    {0},
+    {.name = "start", .type = VALUE_COMMAND},    {.name = "socket", .type = VALUE_PATH},
+    {.name = "idle", .type = VALUE_DURATION},    {.name = "patience", .type = VALUE_DURATION},
+    {.name = "timeout", .type = VALUE_DURATION}, {0},
 };
 
 bool config_check_sources(const struct config *config, struct error *error) {
     config_foreach (source, config, "source") {
-        if (text_is(source->name, "stdin")) {
-            error_set(error, EX_CONFIG, "the source \"stdin\" is kept for bare payloads");
+        if (text_among(source->name, "stdin heartbeat")) {
+            error_set(error, EX_CONFIG, "the source \"%s\" is kept for %s", source->name,
+                      text_is(source->name, "stdin") ? "bare payloads" : "missed heartbeats");
             return config_blame(source, "", error);
         }
     }

@@ -52,6 +52,11 @@ int64_t config_number(const struct config_section *section, const char *key, int
     return entry != NULL ? strtoll(entry->value, NULL, 10) : absent;
 }
 
+double config_amount(const struct config_section *section, const char *key, double absent) {
+    const struct config_entry *entry = config_next_value(section, key, NULL);
+    return entry != NULL ? strtod(entry->value, NULL) : absent;
+}
+
 int64_t config_duration(const struct config_section *section, const char *key, int64_t absent) {
     return config_number(section, key, absent); /* Stored in milliseconds. */
 }
@@ -85,6 +90,20 @@ bool config_secrets(const struct config_section *section, const char *key, struc
         list_adopt(secrets, secret);
     }
     return true;
+}
+
+void config_secrets_at_hand(const struct config *config, struct list *secrets) {
+    for (size_t i = 0; i < config->count; i++) {
+        const struct config_section *section = &config->sections[i];
+        for (size_t j = 0; j < section->count; j++) {
+            const struct config_entry *entry = &section->entries[j];
+            struct error unset;
+            char *secret =
+                entry->secret && !entry->in_file ? value_expand(entry->value, &unset) : NULL;
+            if (secret != NULL)
+                list_adopt(secrets, secret);
+        }
+    }
 }
 
 bool config_blame(const struct config_section *section, const char *key, struct error *error) {

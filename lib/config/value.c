@@ -106,6 +106,14 @@ static char *read_number(const struct reading *reading, char *text) {
     return xstrdup(text);
 }
 
+static char *read_amount(const struct reading *reading, char *text) {
+    char *digits = text + (*text == '$'), *end;
+    strtod(digits, &end);
+    if (end == digits || *end != '\0' || digits[strspn(digits, "0123456789.")] != '\0')
+        return refuse(reading, "\"%s\" is not an amount like 5 or 0.25", text);
+    return xstrdup(digits);
+}
+
 static char *read_duration(const struct reading *reading, char *text) {
     int64_t duration;
     if (!duration_parse(text, &duration))
@@ -143,6 +151,7 @@ static const struct {
     [VALUE_LIST] = {.read = read_list},
     [VALUE_FLAG] = {.read = read_flag},
     [VALUE_NUMBER] = {.read = read_number},
+    [VALUE_AMOUNT] = {.read = read_amount},
     [VALUE_DURATION] = {.read = read_duration},
     [VALUE_COMMAND] = {.read = read_command, .own_quoting = true},
     [VALUE_MATCHERS] = {.read = read_matchers, .own_quoting = true},

@@ -81,7 +81,7 @@ static void finish_job(struct job *job) {
     if (!job->has_fault || job->fault_told)
         return;
     AUTO_FREE char *title = xformat("Wrong dialect for the source %s", job->origin.source);
-    job_print_card(job, "HooklineWrongDialect", title, job->fault.message);
+    job_print_card(job, "HooklineWrongDialect", title, job->fault.message, "");
 }
 
 static void print_unreadable_card(struct job *job, const char *reason, const char *input,
@@ -95,7 +95,9 @@ static void print_unreadable_card(struct job *job, const char *reason, const cha
     const size_t excerpt = utf8_fit(input, length, EXCERPT_LIMIT);
     if (excerpt > 0 && secret_free_prose(input, excerpt))
         buffer_printf(&body, "\n\nIt begins: %.*s", (int)excerpt, input);
-    job_print_card(job, "HooklineUnreadablePayload", title, body.data);
+    /* Each different body may be a different page. */
+    job_print_card(job, "HooklineUnreadablePayload", title, body.data,
+                   digest_hex(digest_of(input, length)).text);
 }
 
 /* Ends a job, well or badly. Returns false only for a failure that is not the input's. */
@@ -206,6 +208,8 @@ static bool unpack_body(struct buffer *body, const struct node *receipt, struct 
 static bool take_receipt(void *state, const struct record *receipt, struct loop *loop,
                          struct error *error) {
     static const struct overrides none = {0};
+    if (node_get(receipt->root, "beat") != NULL) /* A sign of life, for the judge; no alert. */
+        return true;
     struct adapter *adapter = state;
     const struct node *named = node_get(receipt->root, "source");
     AUTO_FREE char *source = value_present(named) ? node_text(named) : xstrdup("unknown");

@@ -30,7 +30,7 @@ static void add_field(struct buffer *identity, const char *text) {
 
 /* The shape's own words come first, and "none" among them keeps a word from being a level. */
 static bool translate_level(const struct shape *shape, const char *word, enum level *level) {
-    shape_foreach(line, shape, KEY_LEVEL_WORDS) {
+    shape_foreach (line, shape, KEY_LEVEL_WORDS) {
         for (size_t i = 0; i < line->words.count; i++) {
             if (condition_matches(line->words.items[i], word)) {
                 *level = line->level;
@@ -43,7 +43,7 @@ static bool translate_level(const struct shape *shape, const char *word, enum le
 
 static bool read_level(struct event *event, const struct shape *shape, const struct scope *scope) {
     event->level = LEVEL_MEDIUM;
-    shape_foreach(line, shape, KEY_LEVEL) {
+    shape_foreach (line, shape, KEY_LEVEL) {
         buffer_clear(&event->scratch);
         if (template_add(&event->scratch, &line->template, scope) &&
             translate_level(shape, event->scratch.data, &event->level))
@@ -53,7 +53,7 @@ static bool read_level(struct event *event, const struct shape *shape, const str
 }
 
 static bool read_start(struct event *event, const struct shape *shape, const struct scope *scope) {
-    shape_foreach(line, shape, KEY_STARTED) {
+    shape_foreach (line, shape, KEY_STARTED) {
         buffer_clear(&event->scratch);
         if (template_add(&event->scratch, &line->template, scope) &&
             moment_read(event->scratch.data, &event->started_at))
@@ -64,7 +64,7 @@ static bool read_start(struct event *event, const struct shape *shape, const str
 
 static void read_body(struct buffer *body, const struct shape *shape, const struct scope *scope) {
     buffer_clear(body);
-    shape_foreach(line, shape, KEY_BODY) {
+    shape_foreach (line, shape, KEY_BODY) {
         const size_t before = body->length;
         buffer_add_text(body, before > 0 ? "\n\n" : "");
         if (!template_add(body, &line->template, scope))
@@ -76,12 +76,12 @@ static void read_body(struct buffer *body, const struct shape *shape, const stru
 static void read_labels(struct event *event, const struct shape *shape, const struct scope *scope,
                         const struct overrides *overrides) {
     labels_clear(&event->labels);
-    shape_foreach(line, shape, KEY_LABELS) {
+    shape_foreach (line, shape, KEY_LABELS) {
         const struct node *node = expression_node(&line->expression, scope);
         if (!scope_overshares(scope, node))
             labels_gather(&event->labels, node);
     }
-    shape_foreach(line, shape, KEY_LABEL) {
+    shape_foreach (line, shape, KEY_LABEL) {
         buffer_clear(&event->scratch);
         if (template_add(&event->scratch, &line->template, scope))
             labels_set(&event->labels, line->suffix, event->scratch.data);
@@ -122,7 +122,7 @@ static void tidy_title(struct event *event, const struct scope *scope,
 
 static bool add_stated_identity(struct buffer *identity, const struct shape *shape,
                                 const struct scope *scope) {
-    shape_foreach(line, shape, KEY_FINGERPRINT) {
+    shape_foreach (line, shape, KEY_FINGERPRINT) {
         if (template_add_delimited(identity, &line->template, scope))
             return true;
     }
@@ -155,6 +155,7 @@ void event_read(struct event *event, const struct shape *shape, const struct sco
     event->dialect = shape->dialect;
     event->task = shape->task;
     event->recovers = shape->recovers;
+    event->reopens = shape->reopens;
     event->resolved = shape_holds(shape, KEY_RESOLVED, scope, &event->scratch);
     event->level_stated = overrides->has_level || read_level(event, shape, scope);
     if (overrides->has_level)
@@ -176,7 +177,7 @@ void event_read(struct event *event, const struct shape *shape, const struct sco
 void event_of_fault(struct event *event, const struct origin *origin, const char *rule,
                     const char *title, const char *body) {
     event->dialect = DIALECT_UNKNOWN;
-    event->resolved = event->task = event->recovers = false;
+    event->resolved = event->task = event->recovers = event->reopens = false;
     /* What could not be read may have been a page. */
     event->level = LEVEL_HIGH;
     event->level_stated = true;
@@ -233,6 +234,8 @@ void event_write(struct buffer *out, struct event *event, const struct origin *o
         emit_text(out, "receipt", origin->receipt);
     if (event->task)
         buffer_add_text(out, ",\"task\":true");
+    if (event->reopens)
+        buffer_add_text(out, ",\"reopens\":true");
     if (!event->recovers)
         buffer_add_text(out, ",\"recovers\":false");
     buffer_add_text(out, "}\n");

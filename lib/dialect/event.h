@@ -30,6 +30,7 @@ struct event {
     bool resolved;
     bool task;
     bool recovers;
+    bool reopens;
     bool level_stated;
     enum level level;
     int64_t started_at;

@@ -24,9 +24,11 @@ void job_set_fault(struct job *job, const char *reason) {
     job->has_fault = true;
 }
 
-void job_print_card(struct job *job, const char *rule, const char *title, const char *body) {
+void job_print_card(struct job *job, const char *rule, const char *title, const char *body,
+                    const char *about) {
     struct event *event = &job->workshop->event;
     event_of_fault(event, &job->origin, rule, title, body);
+    buffer_add_text(&event->identity, about);
     event_write(loop_output(job->loop), event, &job->origin, job->events++, NULL);
 }
 
@@ -48,7 +50,7 @@ static const struct node *unwrap(struct workshop *workshop, const struct node *n
 static bool find_alerts(struct job *job, struct reading *reading, const struct scope *scope) {
     reading->alerts = reading->payload;
     reading->is_list = false;
-    shape_foreach(line, reading->shape, KEY_ALERTS) {
+    shape_foreach (line, reading->shape, KEY_ALERTS) {
         reading->alerts = unwrap(job->workshop, expression_node(&line->expression, scope));
         reading->is_list = node_is(reading->alerts, NODE_ARRAY);
         return reading->is_list || node_is(reading->alerts, NODE_OBJECT);

@@ -38,7 +38,9 @@ struct job {
 void job_set_fault(struct job *job, const char *reason);
 
 /* Prints an event that tells of a fault; see event_of_fault. */
-void job_print_card(struct job *job, const char *rule, const char *title, const char *body);
+/* Cards of one rule from one source are one condition if they are about the same thing. */
+void job_print_card(struct job *job, const char *rule, const char *title, const char *body,
+                    const char *about);
 
 /* Takes a payload, or a list of them. With too many alerts it prints none, and fails: EX_DATAERR.
  */

@@ -159,6 +159,7 @@ void shape_compile(struct shape *shape, const struct config_section *section,
                                               : FORMAT_ANY;
     shape->fingerprint_labels = inherited_flag(&lineage, "fingerprint-labels", false);
     shape->task = inherited_flag(&lineage, "task", false);
+    shape->reopens = inherited_flag(&lineage, "reopens", false);
     shape->recovers = inherited_flag(&lineage, "recovers", shape->keys[KEY_RESOLVED].count > 0);
 }
 
@@ -179,7 +180,7 @@ void shape_release(struct shape *shape) {
 
 bool shape_holds(const struct shape *shape, enum shape_key_name key, const struct scope *scope,
                  struct buffer *scratch) {
-    shape_foreach(line, shape, key) {
+    shape_foreach (line, shape, key) {
         if (condition_holds(&line->condition, scope, scratch))
             return true;
     }
@@ -189,7 +190,7 @@ bool shape_holds(const struct shape *shape, enum shape_key_name key, const struc
 bool shape_fill(struct buffer *text, const struct shape *shape, enum shape_key_name key,
                 const struct scope *scope) {
     buffer_clear(text);
-    shape_foreach(line, shape, key) {
+    shape_foreach (line, shape, key) {
         if (template_add(text, &line->template, scope))
             return true;
     }

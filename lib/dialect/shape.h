@@ -57,6 +57,7 @@ struct shape {
     bool fingerprint_labels;
     bool task;
     bool recovers;
+    bool reopens;
     struct shape_key keys[SHAPE_KEYS];
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "door/auth.h"
+#include "door/local.h"
 #include "door/slack.h"
 #include "http/url.h"
 #include "json/emit.h"
@@ -9,6 +10,7 @@
 #define DEFAULT_TIMEOUT (10 * SECOND)
 #define DEFAULT_IDLE MINUTE
 #define HOOK_PATH "/hook/"
+#define BEAT_PATH "/beat/"
 
 /* The cause names files and settings, so it goes to the log alone. */
 static void refuse_for_now(struct http_reply *reply, const char *reason, const char *cause) {
@@ -41,15 +43,54 @@ static enum http_admission admit_hook(struct door *door, struct http_exchange *e
     return source->secrets.count > 0 && !source->scheme->signs_body ? HTTP_TRUSTED : HTTP_STRANGER;
 }
 
+static void hold_for_storing(struct door *door, struct http_exchange *exchange,
+                             struct receipt receipt) {
+    door->receipts[door->count] = receipt;
+    door->replies[door->count++] = &exchange->reply;
+    buffer_release(&exchange->request.body);
+}
+
 /* Checks everything afresh, since the settings may have changed while the body was arriving. */
 static void answer_hook(struct door *door, struct http_exchange *exchange) {
     const struct source *source = find_source(door, exchange);
     if (source == NULL || !auth_check(source, &exchange->request, &exchange->reply) ||
         slack_answer_challenge(source, &exchange->request, &exchange->reply))
         return;
-    door->receipts[door->count] = receipt_make(source, &exchange->request);
-    door->replies[door->count++] = &exchange->reply;
-    buffer_release(&exchange->request.body);
+    hold_for_storing(door, exchange, receipt_make(source, &exchange->request));
+}
+
+/* A beat brings the proof of the heartbeat's own source, or else of any that has a secret. */
+static void answer_beat(struct door *door, struct http_exchange *exchange) {
+    const struct config *config = door->settings.config;
+    const struct config_section *heartbeat =
+        config_find(config, "heartbeat", exchange->request.path + strlen(BEAT_PATH));
+    const char *only = config_text(heartbeat, "source", NULL);
+    if (heartbeat == NULL) {
+        http_reply_error(&exchange->reply, 404,
+                         "the configuration has no [heartbeat] of that name");
+        return;
+    }
+    config_foreach (section, config, "source") {
+        const struct source *source = settings_source(&door->settings, section->name);
+        if (source->fault == NULL &&
+            (only != NULL ? text_is(only, source->name) : source->secrets.count > 0) &&
+            auth_check(source, &exchange->request, &exchange->reply)) {
+            hold_for_storing(door, exchange, receipt_of_beat(source, heartbeat->name));
+            return;
+        }
+    }
+    http_reply_error(&exchange->reply, 401, "a beat needs the credentials of a [source]");
+    http_reply_header(&exchange->reply, "WWW-Authenticate", "Basic realm=\"hookline\"");
+}
+
+static void answer_job(struct door *door, struct http_exchange *exchange) {
+    AUTO_FREE char *name = local_source(door->settings.config, exchange->client);
+    if (name == NULL)
+        http_reply_error(&exchange->reply, 403,
+                         "jobs report only on the socket that [recv] socket names");
+    else
+        hold_for_storing(door, exchange,
+                         receipt_make(&(struct source){.name = name}, &exchange->request));
 }
 
 static void answer_health(struct door *door, struct http_exchange *exchange) {
@@ -69,6 +110,8 @@ static const struct route {
     void (*answer)(struct door *door, struct http_exchange *exchange);
 } routes[] = {
     {HOOK_PATH, {"POST", "PUT"}, admit_hook, answer_hook},
+    {BEAT_PATH, {"POST", "PUT"}, NULL, answer_beat},
+    {"/job", {"POST", "PUT"}, NULL, answer_job},
     {"/healthz", {"GET", "HEAD"}, NULL, answer_health},
 };
 
@@ -149,8 +192,11 @@ static void wake(void *state) {
 void door_open(struct door *door, const char *config_path, bool exits_when_idle) {
     door->settings.path = config_path;
     door->exits_when_idle = exits_when_idle;
-    door->service = (struct http_service){
-        .state = door, .admit = admit, .answer = answer, .after_replies = wake};
+    door->service = (struct http_service){.state = door,
+                                          .bodiless_path = BEAT_PATH,
+                                          .admit = admit,
+                                          .answer = answer,
+                                          .after_replies = wake};
     refresh(door);
 }
 

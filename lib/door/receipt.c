@@ -84,3 +84,12 @@ struct receipt receipt_make(const struct source *source, const struct http_reque
         receipt.delivery = name_delivery(&delivery_id, source, request);
     return receipt;
 }
+
+struct receipt receipt_of_beat(const struct source *source, const char *name) {
+    struct receipt receipt = {.id = id_fresh()};
+    record_begin(&receipt.line, "receipt", receipt.id.text, clock_now());
+    emit_text(&receipt.line, "source", source->name);
+    emit_text(&receipt.line, "beat", name);
+    buffer_add_text(&receipt.line, ",\"headers\":{},\"body\":\"\"}");
+    return receipt;
+}

@@ -16,3 +16,6 @@ struct receipt {
 
 /* The caller releases the line. */
 struct receipt receipt_make(const struct source *source, const struct http_request *request);
+
+/* The same for a sign of life, whose body is not kept. */
+struct receipt receipt_of_beat(const struct source *source, const char *name);

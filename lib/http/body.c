@@ -31,10 +31,8 @@ bool body_begin(struct body_reader *reader, const struct http_request *request,
     const char *length = http_header(request, "content-length");
     if (coding != NULL)
         return begin_chunks(reader, request, coding, refusal);
-    /* To take such a body for empty would acknowledge a payload that was never read. */
     if (length == NULL)
-        return !text_among(request->method, "POST PUT") ||
-               http_refuse(refusal, 411, "the request needs a Content-Length, or chunks");
+        return true;
     if (*length == '\0' || length[strspn(length, "0123456789")] != '\0')
         return http_refuse(refusal, 400, "Content-Length is not a number");
     const unsigned long long size = strtoull(length, NULL, 10); /* Saturates. */

@@ -21,6 +21,7 @@ static void enter(struct connection *connection, enum phase phase) {
 struct connection *connection_open(const struct http_service *service, int from, int to) {
     struct connection *connection = xalloc(1, sizeof *connection);
     *connection = (struct connection){.service = service,
+                                      .exchange = {.client = from},
                                       .from = from,
                                       .to = to,
                                       .is_socket = descriptor_is_socket(to),
@@ -143,6 +144,16 @@ static size_t find_head(struct connection *connection) {
     return 0;
 }
 
+/* To take a body with no length for empty would acknowledge a payload that was never read. */
+static bool check_length(const struct http_service *service, struct http_exchange *exchange) {
+    const struct http_request *request = &exchange->request;
+    return !text_among(request->method, "POST PUT") ||
+           http_header(request, "content-length") != NULL ||
+           http_header(request, "transfer-encoding") != NULL ||
+           (service->bodiless_path != NULL && text_starts(request->path, service->bodiless_path)) ||
+           http_refuse(&exchange->reply, 411, "the request needs a Content-Length, or chunks");
+}
+
 static void read_head(struct connection *connection) {
     struct http_exchange *exchange = &connection->exchange;
     struct buffer *input = &connection->input;
@@ -155,6 +166,7 @@ static void read_head(struct connection *connection) {
     } else if (length == 0) {
         return;
     } else if (http_request_parse(&exchange->request, input->data, length, &exchange->reply) &&
+               check_length(connection->service, exchange) &&
                body_begin(&connection->body, &exchange->request, &exchange->reply)) {
         buffer_drop(input, length);
         admit(connection);

@@ -9,6 +9,7 @@
 enum { HTTP_BATCH_LIMIT = 128 };
 
 struct http_exchange {
+    int client; /* For asking the kernel who it is, never for reading or writing. */
     struct http_request request;
     struct http_reply reply;
 };
@@ -21,6 +22,9 @@ enum http_admission {
 
 struct http_service {
     void *state;
+
+    /* A POST with no length is refused, unless its path begins with this. May be NULL. */
+    const char *bodiless_path;
 
     /* Looks at a request whose body has not been read. */
     enum http_admission (*admit)(void *state, struct http_exchange *exchange);

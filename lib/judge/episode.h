@@ -1,24 +1,43 @@
 /* Episodes: one spell of a condition, from its first firing to its recovery or expiry. */
 #pragma once
 
+#include "base/list.h"
 #include "ledger/ledger.h"
 #include "record/id.h"
 #include "record/level.h"
 
 #include <jansson.h>
 
-/* Stored by number, so only ever add to the end. */
+/* Both are stored by number, so only ever add to the end. */
 enum episode_state { EPISODE_UNKNOWN, EPISODE_OPEN, EPISODE_RECOVERED, EPISODE_EXPIRED };
+enum flap { FLAP_NONE, FLAP_FIRING, FLAP_RESTING };
 
+/* A time of 0 is "never". */
 struct episode {
     int64_t row; /* 0 until it is saved. */
     struct id id;
     enum episode_state state;
-    enum level level; /* The highest that its sender has stated. */
-    int64_t opened_at;
-    int64_t heard_at;
     struct id firing; /* The event whose verdict stands. */
     struct id ending; /* The event that closed it. */
+
+    enum level level; /* The highest that its sender has stated. */
+    enum level importance;
+    int64_t started_at; /* By its sender's word. */
+    int64_t opened_at;
+    int64_t heard_at;
+    int64_t closed_at;
+    int64_t announced_at; /* When people were last told of it. */
+    bool quieted;         /* A model kept a firing from them. */
+    bool overruled;       /* A model would have, or would have lowered a critical. */
+    bool acked;
+
+    /* What keeps it from people for now: a silence or another episode. It is looked at again then.
+     */
+    struct id held_by;
+    int64_t review_at;
+
+    enum flap flap;
+    int64_t settle_at;
 };
 
 bool episodes_prepare(struct ledger *ledger, struct error *error);
@@ -26,9 +45,24 @@ bool episodes_prepare(struct ledger *ledger, struct error *error);
 /* Each leaves the state EPISODE_UNKNOWN if there is no such episode. */
 bool episode_load(struct ledger *ledger, const char *id, struct episode *episode,
                   struct error *error);
-bool episode_load_latest(struct ledger *ledger, const char *source, const char *fingerprint,
-                         struct episode *episode, struct error *error);
+bool episode_load_latest(struct ledger *ledger, const char *condition, struct episode *episode,
+                         struct error *error);
 
-/* The source and fingerprint are used only when the episode is new. */
-bool episode_save(struct ledger *ledger, struct episode *episode, const char *source,
-                  const char *fingerprint, struct error *error);
+/* One open episode that is due a review, has settled, or was last heard of before the given time.
+ */
+bool episode_load_due(struct ledger *ledger, int64_t heard_before, struct episode *episode,
+                      struct error *error);
+
+/* The name of a condition: what episodes of the same fingerprint at the same source share. */
+struct id episode_condition(const char *source, const char *fingerprint);
+
+/* The condition is used only when the episode is new. */
+bool episode_save(struct ledger *ledger, const struct episode *episode, const char *condition,
+                  struct error *error);
+
+bool episodes_count_since(struct ledger *ledger, const char *condition, int64_t since,
+                          int64_t *count, struct error *error);
+bool episodes_list_open(struct ledger *ledger, struct list *ids, struct error *error);
+
+/* Makes the episodes that something held due for review now. */
+bool episodes_release(struct ledger *ledger, const char *holder, struct error *error);

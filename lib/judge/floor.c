@@ -1,5 +1,6 @@
 #include "judge/floor.h"
 
+#include "base/text.h"
 #include "record/level.h"
 #include "json/field.h"
 
@@ -97,4 +98,10 @@ json_t *floor_verdict(const json_t *event, const char *degraded) {
     if (degraded != NULL)
         field_set_text(verdict, "degraded", degraded);
     return verdict;
+}
+
+bool event_stands_alone(const json_t *event) {
+    return json_is_true(json_object_get(event, "task")) ||
+           json_object_get(event, "fault") != NULL ||
+           text_starts(field_text(event, "rule"), "Hookline");
 }

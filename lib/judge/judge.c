@@ -1,141 +1,312 @@
 #include "judge/judge.h"
 
 #include "base/text.h"
-#include "judge/episode.h"
 #include "judge/floor.h"
-#include "ledger/sql.h"
-#include "ledger/store.h"
-
-#define DEFAULT_EXPIRY (25 * HOUR)
-
-/* Records never change, so an event that was stored before it was judged is finished here. */
-static const char *const migrations[] = {
-    "CREATE TABLE late_verdicts (event TEXT PRIMARY KEY, line TEXT NOT NULL);",
-};
+#include "judge/gate.h"
+#include "judge/judged.h"
 
 bool judge_start(struct judge *judge, struct ledger *ledger, const struct config *config,
                  struct error *error) {
-    static const struct schema schema = {"judge", migrations, COUNT(migrations)};
-    *judge = (struct judge){
-        .ledger = ledger,
-        .expiry = config_duration(config_find(config, "judge", ""), "expire", DEFAULT_EXPIRY)};
-    return episodes_prepare(ledger, error) && ledger_require(ledger, &schema, error);
+    const struct config_section *section = config_find(config, "judge", "");
+    *judge = (struct judge){.ledger = ledger,
+                            .config = config,
+                            .has_model = config_text(section, "model", NULL) != NULL,
+                            .expiry = config_duration(section, "expire", 25 * HOUR),
+                            .late = config_duration(section, "late", HOUR),
+                            .flap_count = config_number(section, "flap-count", 4),
+                            .flap_window = config_duration(section, "flap-window", 30 * MINUTE),
+                            .flap_settle = config_duration(section, "flap-settle", 15 * MINUTE),
+                            .reuse = reuse_settings(ledger, config)};
+    return silences_start(&judge->silences, ledger, config, error) &&
+           reuse_prepare(ledger, error) &&
+           heartbeats_start(&judge->heartbeats, ledger, config, error) &&
+           inhibitions_start(&judge->inhibitions, ledger, config, error);
 }
 
-/* Adds the line that an event got when it was judged, if it was. */
-static bool recall(struct ledger *ledger, const char *id, struct buffer *line, bool *stored,
-                   struct error *error) {
-    int64_t position;
-    if (!store_position(ledger, id, &position, error) ||
-        (position > 0 && !store_load_line(ledger, "event", id, line, error)))
-        return false;
-    *stored = position > 0;
-    AUTO_SCANNER scanner = {0};
-    if (!*stored || (scan_whole(&scanner, buffer_text(line), line->length) == NULL &&
-                     node_get(scanner.nodes, "verdict") != NULL))
-        return true;
-    buffer_clear(line);
-    AUTO_ROWS rows = sql_query(ledger, "SELECT line FROM late_verdicts WHERE event = ?", "t", id);
-    if (rows_next(&rows))
-        buffer_add_text(line, rows_text(&rows, 0));
-    return rows_end(&rows, error);
-}
-
-static void pass_gate(json_t *changes, const char *gate, bool held) {
-    json_array_append_new(json_object_get(changes, "gates"),
-                          json_pack("{s:s, s:s}", "gate", gate, "result", held ? "held" : "pass"));
-    if (held)
-        field_set_text(changes, "held", gate);
-}
-
-static void judge_firing(const json_t *event, struct episode *episode, json_t *changes) {
-    const enum level level = level_from_name(field_text(event, "level"), LEVEL_MEDIUM);
-    const bool repeats = episode->state == EPISODE_OPEN && level <= episode->level;
-    if (episode->state != EPISODE_OPEN)
-        *episode = (struct episode){.id = id_derive(field_text(event, "id"), "episode"),
-                                    .state = EPISODE_OPEN,
-                                    .opened_at = clock_now()};
-    if (!repeats) {
-        episode->level = level;
-        episode->firing = id_from(field_text(event, "id"));
-    }
-    pass_gate(changes, "repeat", repeats);
-    json_object_set_new(changes, "verdict", floor_verdict(event, "no model is configured"));
-}
-
-static bool judge_recovery(struct judge *judge, const json_t *event, struct episode *episode,
-                           json_t *changes, struct error *error) {
-    AUTO_BUFFER line = {0};
-    bool stored;
-    if (episode->state != EPISODE_UNKNOWN &&
-        !recall(judge->ledger, episode->firing.text, &line, &stored, error))
-        return false;
-    json_auto_t *firing = tree_parse(buffer_text(&line));
-    json_t *verdict = json_copy(json_object_get(firing, "verdict"));
-    if (verdict == NULL)
-        verdict = floor_verdict(event, NULL);
-    field_set_text(verdict, "route", "recovery");
-    field_set_integer(verdict, "cost_usd", 0);
-    json_object_set_new(changes, "verdict", verdict);
-    if (json_is_false(json_object_get(event, "level_stated")))
-        field_copy(changes, firing, "level");
-
-    pass_gate(changes, episode->state == EPISODE_RECOVERED ? "repeat" : "unseen",
-              episode->state == EPISODE_RECOVERED || episode->state == EPISODE_UNKNOWN);
-    if (episode->state == EPISODE_OPEN || episode->state == EPISODE_EXPIRED) {
-        episode->state = EPISODE_RECOVERED;
-        episode->ending = id_from(field_text(event, "id"));
-    }
-    return true;
+void judge_release(struct judge *judge) {
+    silences_release(&judge->silences);
+    inhibitions_release(&judge->inhibitions);
+    heartbeats_release(&judge->heartbeats);
 }
 
 /* An event that a user's own program wrote may have no fingerprint; it must still reach people. */
-static struct id fingerprint_of(const json_t *event) {
-    const char *given = field_text(event, "fingerprint");
-    if (*given != '\0' && strlen(given) < ID_SIZE)
-        return id_from(given);
+struct id judge_condition(const json_t *event) {
+    if (*field_text(event, "fingerprint") != '\0')
+        return episode_condition(field_text(event, "source"), field_text(event, "fingerprint"));
     AUTO_FREE char *labels = json_dumps(json_object_get(event, "labels"), JSON_SORT_KEYS);
-    return id_from(digest_hex(digest_of_pair(*given != '\0' ? given : field_text(event, "title"),
-                                             labels != NULL && *given == '\0' ? labels : ""))
-                       .text);
+    return episode_condition(
+        field_text(event, "source"),
+        digest_hex(digest_of_pair(field_text(event, "title"), labels != NULL ? labels : "")).text);
 }
 
-static bool decide(struct judge *judge, const json_t *event, json_t *changes, struct error *error) {
-    const char *source = field_text(event, "source");
-    const struct id fingerprint = fingerprint_of(event);
-    struct episode episode;
-    if (!episode_load_latest(judge->ledger, source, fingerprint.text, &episode, error))
+/* The adapter gives the time of receipt where a sender gave none. */
+static int64_t stated_start(const json_t *event) {
+    int64_t start;
+    const bool telling = !field_is(event, "started_at", field_text(event, "at")) &&
+                         !json_is_true(json_object_get(event, "task")) &&
+                         !json_is_true(json_object_get(event, "reopens")) &&
+                         !json_is_true(json_object_get(event, "raised"));
+    return telling && time_parse(field_text(event, "started_at"), &start) && start > 0 ? start : 0;
+}
+
+static bool open_episode(struct judge *judge, struct hearing *hearing, int64_t started_at,
+                         struct error *error) {
+    int64_t earlier = 0;
+    if (hearing->episode.state != EPISODE_UNKNOWN &&
+        !episodes_count_since(judge->ledger, hearing->condition.text,
+                              clock_now() - judge->flap_window, &earlier, error))
         return false;
-    if (episode.state == EPISODE_OPEN && clock_now() - episode.heard_at > judge->expiry) {
-        episode.state = EPISODE_EXPIRED;
-        if (!episode_save(judge->ledger, &episode, source, fingerprint.text, error))
-            return false;
+    const bool flaps = judge->flap_count > 1 && earlier + 1 >= judge->flap_count;
+    hearing->episode = (struct episode){.id = id_derive(hearing->record->id.text, "episode"),
+                                        .state = EPISODE_OPEN,
+                                        .started_at = started_at,
+                                        .opened_at = clock_now(),
+                                        .flap = flaps ? FLAP_FIRING : FLAP_NONE,
+                                        .settle_at = flaps ? clock_now() + judge->flap_settle : 0};
+    return true;
+}
+
+/* The free routes, in order. Leaves *verdict NULL only if a model should be asked. */
+static bool find_verdict(struct judge *judge, const struct hearing *hearing, const char *held,
+                         json_t **verdict, struct error *error) {
+    if (judge->has_model &&
+        !reuse_find(&judge->reuse, hearing->event, hearing->condition.text, verdict, error))
+        return false;
+    const char *degraded = !judge->has_model ? "no model is configured"
+                           : held != NULL    ? "it was held, so no model was asked"
+                                             : hearing->no_model;
+    if (*verdict == NULL && degraded != NULL)
+        *verdict = floor_verdict(hearing->event, degraded);
+    return true;
+}
+
+static void follow_firing(const struct passage *passage, const struct hearing *hearing,
+                          const json_t *verdict, struct episode *episode) {
+    if (episode->flap == FLAP_RESTING) {
+        episode->flap = FLAP_FIRING;
+        episode->settle_at = clock_now() + passage->judge->flap_settle;
     }
-    if (!field_is(event, "status", "resolved"))
-        judge_firing(event, &episode, changes);
-    else if (!judge_recovery(judge, event, &episode, changes, error))
-        return false;
-    if (episode.state == EPISODE_UNKNOWN)
-        return true;
-    episode.heard_at = clock_now();
-    field_set_text(changes, "episode", episode.id.text);
-    return episode_save(judge->ledger, &episode, source, fingerprint.text, error);
+    if (passage->opens || passage->level_rose || passage->held == NULL) {
+        const enum level level = level_from_name(field_text(hearing->event, "level"), LEVEL_MEDIUM);
+        episode->level = level > episode->level ? level : episode->level;
+        episode->importance = level_from_name(field_text(verdict, "importance"), level);
+        episode->firing = hearing->record->id;
+    }
+    if (!text_is(passage->held, "repeat")) {
+        episode->held_by = passage->held_by;
+        episode->review_at = passage->held_until;
+    }
+    episode->quieted = episode->quieted || text_is(passage->held, "quiet");
+    episode->overruled = episode->overruled || json_object_get(verdict, "overruled") != NULL;
+    if (passage->held == NULL)
+        episode->announced_at = clock_now();
+    if (!passage->raised || passage->opens)
+        episode->heard_at = clock_now();
 }
 
-bool judge_event(struct judge *judge, const struct record *record, struct buffer *line,
-                 struct error *error) {
-    struct ledger *ledger = judge->ledger;
-    bool stored;
-    if (!ledger_begin(ledger, error) || !recall(ledger, record->id.text, line, &stored, error))
+static bool hear_firing(struct passage *passage, struct hearing *hearing, json_t *changes,
+                        struct error *error) {
+    struct judge *judge = passage->judge;
+    struct episode *episode = &hearing->episode;
+    passage->opens = episode->state != EPISODE_OPEN;
+    passage->level_rose = !passage->opens && level_from_name(field_text(hearing->event, "level"),
+                                                             LEVEL_MEDIUM) > episode->level;
+    json_auto_t *verdict = NULL;
+    if ((passage->opens && !open_episode(judge, hearing, passage->started_at, error)) ||
+        !gates_pass_firing(passage, error) ||
+        !find_verdict(judge, hearing, passage->held, &verdict, error))
         return false;
-    if (line->length > 0)
+    hearing->wants_model = verdict == NULL;
+    if (hearing->wants_model)
         return true;
-    json_auto_t *event = tree_from_node(record->root);
-    json_auto_t *changes = json_pack("{s:n, s:n, s:[]}", "episode", "held", "gates");
-    if (!decide(judge, event, changes, error))
+    gates_note(passage, "quiet", json_is_false(json_object_get(verdict, "wake")));
+    json_object_set(changes, "verdict", verdict);
+    if (text_is(passage->held, "late"))
+        field_set_text(changes, "episode", passage->previous->id.text);
+    if (text_is(passage->held, "late") || passage->only_a_beat)
+        return true;
+
+    if (passage->held == NULL && episode->flap != FLAP_NONE && !passage->raised)
+        field_set_text(changes, "notice",
+                       "It is flapping, so its ups and downs are held until it settles.");
+    follow_firing(passage, hearing, verdict, episode);
+    field_set_text(changes, "episode", episode->id.text);
+    return episode_save(judge->ledger, episode, hearing->condition.text, error) &&
+           inhibitions_offer(&judge->inhibitions, hearing->event, episode->id.text, error);
+}
+
+/* A new verdict: that of the episode's firing, at no cost. */
+static json_t *inherit_verdict(const json_t *firing, const json_t *event) {
+    json_t *verdict = json_copy(json_object_get(firing, "verdict"));
+    if (verdict == NULL)
+        verdict = floor_verdict(event, NULL);
+    json_object_del(verdict, "degraded");
+    field_set_text(verdict, "route", "recovery");
+    field_set_integer(verdict, "cost_usd", 0);
+    return verdict;
+}
+
+static bool close_episode(struct judge *judge, struct episode *episode, enum episode_state state,
+                          struct id ending, const char *condition, struct error *error) {
+    episode->state = state;
+    episode->ending = ending;
+    episode->closed_at = clock_now();
+    return episode_save(judge->ledger, episode, condition, error) &&
+           inhibitions_withdraw(&judge->inhibitions, episode->id.text, error);
+}
+
+static bool follow_recovery(const struct passage *passage, struct hearing *hearing,
+                            struct error *error) {
+    struct judge *judge = passage->judge;
+    struct episode *episode = &hearing->episode;
+    if (text_is(passage->held, "flapping")) {
+        if (episode->flap == FLAP_FIRING)
+            episode->settle_at = clock_now() + judge->flap_settle;
+        episode->flap = FLAP_RESTING;
+        episode->heard_at = clock_now();
+        return episode_save(judge->ledger, episode, NULL, error);
+    }
+    /* One that overtook its firing leaves a closed episode, so that the firing is known as late. */
+    if (episode->state == EPISODE_UNKNOWN || episode->state == EPISODE_RECOVERED) {
+        if (passage->started_at <= episode->started_at)
+            return true;
+        *episode = (struct episode){.id = id_derive(hearing->record->id.text, "episode")};
+    }
+    if (passage->started_at > episode->started_at)
+        episode->started_at = passage->started_at;
+    return close_episode(judge, episode, EPISODE_RECOVERED, hearing->record->id,
+                         hearing->condition.text, error);
+}
+
+static bool hear_recovery(struct passage *passage, struct hearing *hearing, json_t *changes,
+                          struct error *error) {
+    struct judge *judge = passage->judge;
+    const struct episode *episode = &hearing->episode;
+    json_auto_t *firing = NULL;
+    if (!judged_load(judge->ledger, episode->firing.text, &firing, error))
         return false;
-    record_amend(line, record, changes);
-    return stored ? sql_write(ledger, error, "INSERT INTO late_verdicts VALUES (?, ?)", "tt",
-                              record->id.text, line->data)
-                  : store_line(ledger, line->data, line->length, error);
+    json_object_set_new(changes, "verdict", inherit_verdict(firing, hearing->event));
+    if (json_is_false(json_object_get(hearing->event, "level_stated")))
+        field_copy(changes, firing, "level");
+    gates_pass_recovery(passage);
+    if (passage->only_a_beat || text_is(passage->held, "late"))
+        return true;
+    if (!follow_recovery(passage, hearing, error))
+        return false;
+    /* A job that reports each success must not add to the story of its last failure for ever. */
+    if (episode->state == EPISODE_OPEN ||
+        (episode->state == EPISODE_RECOVERED && clock_now() - episode->closed_at <= judge->late))
+        field_set_text(changes, "episode", episode->id.text);
+    return true;
+}
+
+static bool keep(struct judge *judge, const char *id, const struct buffer *line,
+                 struct buffer *lines, struct error *error) {
+    buffer_add(lines, line->data, line->length);
+    buffer_add_byte(lines, '\n');
+    return judged_keep(judge->ledger, id, line, error);
+}
+
+static bool decide(struct judge *judge, struct hearing *hearing, struct buffer *lines,
+                   struct error *error) {
+    struct episode *episode = &hearing->episode;
+    const bool resolved = field_is(hearing->event, "status", "resolved");
+    hearing->condition = judge_condition(hearing->event);
+    if (!episode_load_latest(judge->ledger, hearing->condition.text, episode, error) ||
+        (!resolved && episode->state == EPISODE_OPEN &&
+         clock_now() - episode->heard_at >= judge->expiry &&
+         !judge_expire(judge, episode, lines, error)))
+        return false;
+
+    const struct episode previous = *episode;
+    json_auto_t *changes = json_pack("{s:n, s:n, s:[]}", "episode", "held", "gates");
+    struct passage passage = {.judge = judge,
+                              .event = hearing->event,
+                              .episode = episode,
+                              .previous = &previous,
+                              .started_at = stated_start(hearing->event),
+                              .raised = json_is_true(json_object_get(hearing->event, "raised")),
+                              .gates = json_object_get(changes, "gates")};
+    if (!heartbeats_hear(&judge->heartbeats, hearing->event, &passage.only_a_beat, error) ||
+        !(resolved ? hear_recovery : hear_firing)(&passage, hearing, changes, error))
+        return false;
+    if (hearing->wants_model)
+        return true;
+    field_set_text(changes, "held", passage.held);
+    AUTO_BUFFER line = {0};
+    record_amend(&line, hearing->record, changes);
+    return keep(judge, hearing->record->id.text, &line, lines, error);
+}
+
+bool judge_event(struct judge *judge, struct hearing *hearing, struct buffer *lines,
+                 struct error *error) {
+    AUTO_BUFFER line = {0};
+    hearing->wants_model = false;
+    if (!ledger_begin(judge->ledger, error) ||
+        !judged_recall(judge->ledger, hearing->record->id.text, &line, error))
+        return false;
+    /* Another ledger's notice of expiry is no firing. */
+    if (line.length == 0 && field_is(hearing->event, "status", "expired"))
+        buffer_add(&line, hearing->record->line, hearing->record->length);
+    if (line.length == 0)
+        return decide(judge, hearing, lines, error);
+    buffer_add(lines, line.data, line.length);
+    buffer_add_byte(lines, '\n');
+    return true;
+}
+
+bool judge_raise(struct judge *judge, const json_t *event, struct buffer *lines,
+                 struct error *error) {
+    AUTO_FREE char *line = tree_text(event);
+    AUTO_SCANNER scanner = {0};
+    struct record record;
+    if (record_read(&record, &scanner, line, strlen(line)) != NULL)
+        return fail(error, EX_SOFTWARE, "cannot read an event of our own");
+    struct hearing hearing = {
+        .record = &record, .event = event, .no_model = "the judge raised it itself"};
+    return judge_event(judge, &hearing, lines, error);
+}
+
+bool judge_restate(struct judge *judge, const struct episode *episode, const char *status,
+                   const char *notice, json_t **event, struct error *error) {
+    static const char *const dropped[] = {"receipt", "episode", "held", "gates", "verdict"};
+    json_auto_t *firing = NULL;
+    if (!judged_load(judge->ledger, episode->firing.text, &firing, error))
+        return false;
+    *event = record_new("event", id_fresh().text);
+    json_object_update_missing(*event, firing);
+    for (size_t i = 0; i < COUNT(dropped); i++)
+        json_object_del(*event, dropped[i]);
+    field_set_text(*event, "status", status);
+    json_object_set_new(*event, "raised", json_true());
+    field_set_text(*event, "notice", notice);
+    return true;
+}
+
+bool judge_expire(struct judge *judge, struct episode *episode, struct buffer *lines,
+                  struct error *error) {
+    AUTO_FREE char *notice =
+        xformat("Nothing has been heard of it since %s. That is not a recovery.",
+                time_format(episode->heard_at).text);
+    json_auto_t *event = NULL;
+    if (!judge_restate(judge, episode, "expired", notice, &event, error))
+        return false;
+    json_auto_t *gates = json_array();
+    struct passage passage = {.gates = gates};
+    gates_note(&passage, "unseen", episode->announced_at == 0);
+    /* Nobody waits for the end of a log line, or hears daily of an open ticket. */
+    gates_note(&passage, "one-off",
+               json_is_false(json_object_get(event, "recovers")) ||
+                   json_is_true(json_object_get(event, "task")));
+    field_set_text(event, "episode", episode->id.text);
+    field_set_text(event, "held", passage.held);
+    json_object_set(event, "gates", gates);
+    json_object_set_new(event, "verdict", floor_verdict(event, "the judge raised it itself"));
+    field_set_text(json_object_get(event, "verdict"), "importance",
+                   level_name(episode->importance));
+    AUTO_BUFFER line = {0};
+    tree_write(&line, event);
+    return keep(judge, field_text(event, "id"), &line, lines, error) &&
+           close_episode(judge, episode, EPISODE_EXPIRED, id_from(field_text(event, "id")), NULL,
+                         error);
 }

@@ -8,11 +8,19 @@
 #define RUN_CURSOR "run"
 #define FEED_CLAIM "feed"
 
+/* 0 for a new one, and for one whose place in the chain is gone: to feed too much is safe. */
 bool cursor_read(struct ledger *ledger, const char *name, int64_t *position, struct error *error);
 
-/* Adds a mark's line. With no cursor (NULL) it will move nothing. last says that no more follow. */
+/* Fails if a run with no configuration ("") would take cards that a configured one should send. */
+bool cursor_check_owner(struct ledger *ledger, const char *name, const char *config,
+                        struct error *error);
+
+enum mark_type { MARK_CAUGHT_UP, MARK_BEHIND, MARK_LAST };
+
+/* Adds a mark's line. With no cursor (NULL) it will move nothing. */
 bool cursor_add_mark(struct ledger *ledger, struct buffer *out, const char *name, int64_t position,
-                     bool last, struct error *error);
+                     enum mark_type type, struct error *error);
 
 /* Moves the cursor that a mark names forward, never back, and only if the mark is this ledger's. */
-bool cursor_follow_mark(struct ledger *ledger, const struct record *mark, struct error *error);
+bool cursor_follow_mark(struct ledger *ledger, const struct record *mark, const char *config,
+                        struct error *error);

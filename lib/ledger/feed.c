@@ -82,10 +82,10 @@ static bool flush(struct feed *feed, struct error *error) {
     return true;
 }
 
-static bool mark(struct feed *feed, bool last, struct error *error) {
+static bool mark(struct feed *feed, enum mark_type type, struct error *error) {
     feed->marked = feed->position;
     feed->marked_at = clock_elapsed();
-    return cursor_add_mark(feed->ledger, &feed->output, feed->options->cursor, feed->position, last,
+    return cursor_add_mark(feed->ledger, &feed->output, feed->options->cursor, feed->position, type,
                            error) &&
            flush(feed, error);
 }
@@ -120,7 +120,7 @@ static bool catch_up(struct feed *feed, struct error *error) {
         if (!gather_batch(feed, head, error) || !flush(feed, error))
             return false;
         if (feed->options->cursor != NULL && clock_elapsed() - feed->marked_at >= MARK_INTERVAL &&
-            !mark(feed, false, error))
+            !mark(feed, feed->position < head ? MARK_BEHIND : MARK_CAUGHT_UP, error))
             return false;
     }
     return true;
@@ -131,7 +131,7 @@ static bool follow(struct feed *feed, struct error *error) {
         if (!catch_up(feed, error))
             return false;
         if ((first || clock_elapsed() - feed->marked_at >= MARK_INTERVAL) &&
-            !mark(feed, false, error))
+            !mark(feed, MARK_CAUGHT_UP, error))
             return false;
         await_news(feed, feed->marked_at + MARK_INTERVAL - clock_elapsed());
     }
@@ -152,7 +152,8 @@ static bool linger(struct feed *feed, struct error *error) {
         const int64_t patience = progress_at + LONGEST_LINGER - clock_elapsed();
         if (cursor >= feed->last_fed || patience <= 0 || should_stop(feed))
             return true;
-        if (feed->marked < feed->last_fed && cursor >= feed->marked && !mark(feed, false, error))
+        if (feed->marked < feed->last_fed && cursor >= feed->marked &&
+            !mark(feed, MARK_CAUGHT_UP, error))
             return false;
         await_news(feed, patience);
     }
@@ -233,7 +234,7 @@ bool feed_run(struct ledger *ledger, const struct feed_options *options, struct 
     const bool fed = (options->cursor != NULL ? feed_cursor
                       : options->follow       ? follow
                                               : catch_up)(&feed, error) &&
-                     mark(&feed, true, error);
+                     mark(&feed, MARK_LAST, error);
     claim_release(&feed.lock);
     close_descriptor(&feed.bell);
     close_descriptor(&feed.owner);

@@ -101,3 +101,10 @@ bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, voi
             visit_position(ledger, strtoll(positions.items[i], NULL, 10), visit, context, error);
     return visited;
 }
+
+bool query_episode_of(struct ledger *ledger, const char *id, struct id *episode,
+                      struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT episode FROM records WHERE id = ?", "t", id);
+    *episode = id_from(rows_next(&rows) ? rows_text(&rows, 0) : NULL);
+    return rows_end(&rows, error);
+}

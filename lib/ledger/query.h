@@ -23,3 +23,7 @@ bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, s
 /* Visits all that belongs with an id: the episodes that it touches, and their receipts. */
 bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
                  struct error *error);
+
+/* The episode of the record with that id; the empty id if it has none. */
+bool query_episode_of(struct ledger *ledger, const char *id, struct id *episode,
+                      struct error *error);

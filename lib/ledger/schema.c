@@ -20,7 +20,8 @@ static const char *const migrations[] = {
     "CREATE INDEX records_by_cause ON records (cause) WHERE cause IS NOT NULL;"
     /* Apart from the chain, so that old lines can go and leave it whole. */
     "CREATE TABLE contents (position INTEGER PRIMARY KEY, line TEXT NOT NULL);"
-    "CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER NOT NULL) WITHOUT ROWID;",
+    "CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER NOT NULL,"
+    "  link BLOB NOT NULL, config TEXT NOT NULL) WITHOUT ROWID;",
 };
 
 static const struct schema own_schema = {"ledger", migrations, COUNT(migrations)};

@@ -60,6 +60,10 @@ int sql_changes(const struct ledger *ledger) {
     return sqlite3_changes(ledger->database);
 }
 
+int64_t sql_last_row(const struct ledger *ledger) {
+    return sqlite3_last_insert_rowid(ledger->database);
+}
+
 bool rows_next(struct rows *rows) {
     if (rows->failed)
         return false;

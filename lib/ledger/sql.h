@@ -24,6 +24,9 @@ bool sql_write(struct ledger *ledger, struct error *error, const char *text, con
 /* How many rows the last sql_write changed. */
 int sql_changes(const struct ledger *ledger);
 
+/* The rowid of the last row inserted. */
+int64_t sql_last_row(const struct ledger *ledger);
+
 /*
  * A failure looks like no more rows, until rows_end reports it. Open rows pin a snapshot: end them
  * before anything that can block, and before a write that must wait for the turn.

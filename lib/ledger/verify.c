@@ -4,7 +4,7 @@
 #include "ledger/sql.h"
 #include "ledger/store.h"
 
-enum column { POSITION, ID, KIND, AT, EPISODE, CAUSE, FED, DIGEST, LINK, LINE };
+enum column { POSITION, ID, KIND, AT, EPISODE, CAUSE, FED, DIGEST, LINK, LINE, WELL_TYPED };
 
 /* Read in pieces, so that a long walk does not keep the write-ahead log from being reused. */
 enum { BATCH_RECORDS = 2000 };
@@ -45,12 +45,12 @@ static const char *check_contents(struct walk *walk, const struct rows *rows) {
         record_read(&record, &walk->scanner, line, length) != NULL)
         return "its contents were changed";
     const struct store_index index = store_index_of(&record);
-    const bool indexed = text_is(rows_text(rows, ID), record.id.text) &&
-                         text_is(rows_text(rows, KIND), record.kind) &&
-                         text_is(rows_text(rows, AT), index.at.text) &&
-                         text_is(rows_text(rows, EPISODE), index.episode.text) &&
-                         text_is(rows_text(rows, CAUSE), index.cause.text) &&
-                         rows_integer(rows, FED) == index.fed;
+    const bool indexed =
+        rows_integer(rows, WELL_TYPED) != 0 && text_is(rows_text(rows, ID), record.id.text) &&
+        text_is(rows_text(rows, KIND), record.kind) &&
+        text_is(rows_text(rows, AT), index.at.text) &&
+        text_is(rows_text(rows, EPISODE), index.episode.text) &&
+        text_is(rows_text(rows, CAUSE), index.cause.text) && rows_integer(rows, FED) == index.fed;
     if (indexed)
         return NULL;
     walk->previous = record.id; /* The line is sound, so its id is the true one. */
@@ -94,7 +94,13 @@ static bool check_batch(struct walk *walk, struct ledger *ledger, int64_t *after
                         struct error *error) {
     AUTO_ROWS rows = sql_query(
         ledger,
-        "SELECT position, id, kind, at, episode, cause, fed, digest, link, line FROM records"
+        "SELECT position, id, kind, at, episode, cause, fed, digest, link, line,"
+        /* A blob, or text that goes on past a NUL, would read the same here and elude a search. */
+        " typeof(id) || typeof(kind) || typeof(at) || typeof(fed) = 'texttexttextinteger'"
+        " AND typeof(coalesce(episode, '')) || typeof(coalesce(cause, '')) = 'texttext'"
+        " AND NOT instr(CAST(id || kind || at || coalesce(episode, '') || coalesce(cause, '') AS "
+        "BLOB), x'00')"
+        " FROM records"
         " LEFT JOIN contents USING (position) WHERE position > ? ORDER BY position",
         "i", *after);
     for (*count = 0; *count < BATCH_RECORDS && rows_next(&rows); ++*count) {
@@ -102,6 +108,20 @@ static bool check_batch(struct walk *walk, struct ledger *ledger, int64_t *after
         *after = rows_integer(&rows, POSITION);
     }
     return rows_end(&rows, error);
+}
+
+/* A cut end shows only if it was done carelessly. */
+static bool check_end(struct walk *walk, struct ledger *ledger, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger,
+                               "SELECT max(position) FROM contents WHERE position > (SELECT "
+                               "coalesce(max(position), 0) FROM records)",
+                               "");
+    const int64_t last = rows_next(&rows) ? rows_integer(&rows, 0) : 0;
+    if (!rows_end(&rows, error))
+        return false;
+    if (last > walk->position)
+        report_gap(walk, ledger, last + 1, "the end");
+    return true;
 }
 
 bool verify_chain(struct ledger *ledger,
@@ -114,5 +134,5 @@ bool verify_chain(struct ledger *ledger,
     for (int count = BATCH_RECORDS; readable && count == BATCH_RECORDS;)
         readable = check_batch(&walk, ledger, &after, &count, error);
     scanner_release(&walk.scanner);
-    return readable;
+    return readable && check_end(&walk, ledger, error);
 }

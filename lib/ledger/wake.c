@@ -166,3 +166,11 @@ bool wake_pipeline(struct ledger *ledger, const struct config *config, struct er
     flock(starting, LOCK_UN);
     return woken;
 }
+
+void wake_after_verb(struct ledger *ledger, const struct config *config) {
+    struct stat folder;
+    struct error error;
+    if (stat(config->state, &folder) == 0 && folder.st_uid == geteuid() &&
+        !wake_pipeline(ledger, config, &error))
+        complain("%s", error.message);
+}

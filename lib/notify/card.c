@@ -52,9 +52,14 @@ static bool fill_event(json_t *card, const json_t *event) {
     const enum level importance = level_from_name(field_text(card, "importance"), LEVEL_MEDIUM);
     field_copy(card, event, "status");
     if (field_is(event, "status", "resolved")) {
-        set_look(card, "recovery", "resolved", "good", "");
+        set_look(card, "recovery", "resolved", "good", field_text(event, "notice"));
         return true;
     }
+    if (field_is(event, "status", "expired")) {
+        set_look(card, "expiry", "expired", "plain", field_text(event, "notice"));
+        return true;
+    }
+    add_section(card, "Why now", field_text(event, "notice"), false);
     set_look(card, "verdict", level_name(importance),
              importance >= LEVEL_HIGH     ? "urgent"
              : importance == LEVEL_MEDIUM ? "warning"

@@ -11,8 +11,9 @@
 
 #define FIRST_BACKOFF (5 * SECOND)
 #define LONGEST_BACKOFF (5 * MINUTE)
-#define LONGEST_PAUSE (30 * SECOND) /* Unless the server asks for more: a new page waits for it.   \
-                                     */
+#define LONGEST_PAUSE                                                                              \
+    (30 * SECOND) /* Unless the server asks for more: a new page waits for it.                     \
+                   */
 #define GIVE_UP_AFTER DAY
 
 /* A wait longer than any that we set means that the clock was put back, and is not honoured. */
@@ -64,14 +65,16 @@ bool outbox_add(const struct outbox *outbox, const json_t *card, const char *cha
                      "ttttt", delivery.text, outbox->config->path, channel, episode, text);
 }
 
-/* The oldest card that is due, and that no earlier card of its episode is still ahead of. */
+/* The next card after this one that is due, and that no earlier card of its episode is still ahead
+ * of. */
 static bool next_letter(const struct outbox *outbox, const char *channel, struct letter *letter,
                         struct error *error) {
+    const int64_t after = letter->number;
     letter_release(letter);
     AUTO_ROWS rows = sql_query(
         outbox->ledger,
         "SELECT number, delivery, coalesce(failing_since, ?3), attempts, card FROM outbox AS this"
-        " WHERE config = ?1 AND channel = ?2 AND " IS_PAST(
+        " WHERE config = ?1 AND channel = ?2 AND number > ?4 AND " IS_PAST(
             "due") " AND NOT EXISTS (SELECT 1 FROM channel_pauses WHERE config = ?1 AND channel = "
                    "?2"
                    "   AND NOT " IS_PAST(
@@ -80,7 +83,7 @@ static bool next_letter(const struct outbox *outbox, const char *channel, struct
                                 "   WHERE episode = this.episode AND channel = ?2 AND number < "
                                 "this.number AND config = ?1)"
                                 " ORDER BY number LIMIT 1",
-        "tti", outbox->config->path, channel, clock_now());
+        "ttii", outbox->config->path, channel, clock_now(), after);
     if (rows_next(&rows))
         *letter = (struct letter){.number = rows_integer(&rows, 0),
                                   .delivery = id_from(rows_text(&rows, 1)),
@@ -128,7 +131,8 @@ static void attempt(struct sending *sending, const char *channel) {
         return;
     }
     sending->outcome = SEND_REFUSED;
-    error_set(&sending->error, EX_CONFIG, "the channel is no longer configured");
+    error_set(&sending->error, EX_CONFIG,
+              "the channel is no longer configured, so the card was routed again");
 }
 
 static json_t *make_delivery(const struct letter *letter, const char *channel,
@@ -170,6 +174,24 @@ static bool postpone(const struct outbox *outbox, const char *channel, const str
                       outbox->config->path, channel, due));
 }
 
+/* A channel that was renamed or removed must not take its waiting cards with it. */
+static bool reroute(const struct outbox *outbox, const json_t *card, struct list *heirs,
+                    struct error *error) {
+    struct routes routes;
+    AUTO_LIST channels = {0};
+    routes_load(&routes, outbox->config);
+    routes_choose(&routes, card, &channels);
+    routes_release(&routes);
+    for (size_t i = 0; i < channels.count; i++) {
+        bool added;
+        if (!outbox_add(outbox, card, channels.items[i], &added, error))
+            return false;
+        if (added && !list_has(heirs, channels.items[i]))
+            list_add(heirs, channels.items[i]);
+    }
+    return true;
+}
+
 static bool deliver(const struct outbox *outbox, const char *channel, struct client *client,
                     const struct letter *letter, struct error *error) {
     struct sending sending = {.channel = config_find(outbox->config, "channel", channel),
@@ -192,8 +214,10 @@ static bool deliver(const struct outbox *outbox, const char *channel, struct cli
     return true;
 }
 
-bool outbox_drain(const struct outbox *outbox, const char *channel, struct client *client,
-                  struct error *error) {
+static bool drain(const struct outbox *outbox, const char *channel, struct client *client,
+                  struct list *heirs, struct error *error) {
+    const bool gone = config_find(outbox->config, "channel", channel) == NULL &&
+                      !text_is(channel, STDERR_CHANNEL);
     AUTO_FREE char *name = xformat("%s %s", channel, outbox->config->path);
     AUTO(letter_release) struct letter letter = {0};
     AUTO_CLAIM claim = CLAIM_NONE;
@@ -202,7 +226,8 @@ bool outbox_drain(const struct outbox *outbox, const char *channel, struct clien
         if (!next_letter(outbox, channel, &letter, error))
             return false;
         if (letter.number != 0 && claim_held(&claim)) {
-            if (!deliver(outbox, channel, client, &letter, error))
+            if ((gone && !reroute(outbox, letter.card, heirs, error)) ||
+                !deliver(outbox, channel, client, &letter, error))
                 return false;
         } else if (claim_held(&claim)) {
             claim_release(&claim);
@@ -211,7 +236,19 @@ bool outbox_drain(const struct outbox *outbox, const char *channel, struct clien
             return false;
         } else if (!claim_held(&claim)) {
             break;
+        } else {
+            letter_release(&letter); /* Look again from the start, now that the channel is ours. */
         }
     }
     return true;
+}
+
+bool outbox_drain(const struct outbox *outbox, const char *channel, struct client *client,
+                  struct error *error) {
+    AUTO_LIST channels = {0};
+    list_add(&channels, channel);
+    bool drained = true;
+    for (size_t i = 0; drained && i < channels.count; i++)
+        drained = drain(outbox, channels.items[i], client, &channels, error);
+    return drained;
 }

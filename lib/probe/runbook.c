@@ -157,18 +157,12 @@ static void list_folder(const char *path, struct list *names) {
     list_sort(names);
 }
 
-/* The build tree and an installed prefix have the same shape, so either can be moved. */
-static char *shipped_folder(void) {
-    AUTO_FREE char *beside = path_beside_program("../share/hookline/runbooks");
-    return path_absolute(access(beside, F_OK) == 0 ? beside : HOOK_DATADIR "/runbooks");
-}
-
 void runbook_choose(struct runbook *runbook, const struct config *config, const json_t *event,
                     struct list *faults) {
     AUTO_LIST folders = {0};
     AUTO_LIST seen = {0};
     list_adopt(&folders, path_from(config->folder, "runbooks"));
-    list_adopt(&folders, shipped_folder());
+    list_adopt(&folders, path_shipped("runbooks"));
     for (size_t i = 0; i < folders.count; i++) {
         AUTO_LIST names = {0};
         list_folder(folders.items[i], &names);

@@ -19,9 +19,14 @@ struct loop {
     struct buffer output;
     int64_t batch_start;
     long line;
+    bool behind;
     bool saw_bad_line;
     bool reader_gone; /* Nobody reads our output any more. */
 };
+
+bool loop_is_behind(const struct loop *loop) {
+    return loop->behind;
+}
 
 struct buffer *loop_output(struct loop *loop) {
     return &loop->output;
@@ -83,8 +88,11 @@ static bool tick(struct loop *loop, struct error *error) {
 }
 
 bool loop_take_record(struct loop *loop, const struct record *record, struct error *error) {
-    if (text_is(record->kind, "mark") && !tick(loop, error))
-        return false;
+    if (text_is(record->kind, "mark")) {
+        loop->behind = node_is(node_get(record->root, "behind"), NODE_TRUE);
+        if (!tick(loop, error))
+            return false;
+    }
     const struct filter_step *step = loop->filter->steps;
     while (step->kind != NULL && !text_is(step->kind, record->kind) && !text_is(step->kind, "*"))
         step++;
@@ -130,7 +138,6 @@ static bool take_unit(struct loop *loop, const struct unit *unit, struct error *
 static bool take_input(struct loop *loop, struct error *error) {
     if (!reader_fill(&loop->reader, error))
         return false;
-    loop->batch_start = clock_elapsed();
     for (struct unit unit; reader_next(&loop->reader, &unit);) {
         if (!take_unit(loop, &unit, error) || !loop_breathe(loop, error))
             return false;
@@ -138,11 +145,23 @@ static bool take_input(struct loop *loop, struct error *error) {
     return !loop->reader.ended || tick(loop, error);
 }
 
-/* Sleeps until there is input, or a line from a worker; takes what there is, and prints. */
+static enum backlog_state backlog_state(const struct filter *filter) {
+    return filter->backlog != NULL ? filter->backlog->state(filter->state) : BACKLOG_EMPTY;
+}
+
+/* Sleeps until there is input, or slow work has news; takes what there is, and prints. */
 static bool turn(struct loop *loop, bool reading, struct error *error) {
+    const struct filter *filter = loop->filter;
+    const enum backlog_state backlog = backlog_state(filter);
+    const int input = reading && backlog != BACKLOG_FULL ? STDIN_FILENO : -1;
     bool input_ready = false;
-    crew_wait(loop->filter->crew, reading ? STDIN_FILENO : -1, &input_ready, &loop->output);
-    return (!input_ready || take_input(loop, error)) && end_batch(loop, error);
+    if (backlog == BACKLOG_EMPTY)
+        crew_wait(filter->crew, input, &input_ready, &loop->output);
+    else
+        filter->backlog->wait(filter->state, input, &input_ready);
+    loop->batch_start = clock_elapsed();
+    return (backlog == BACKLOG_EMPTY || filter->backlog->advance(filter->state, loop, error)) &&
+           (!input_ready || take_input(loop, error)) && end_batch(loop, error);
 }
 
 static bool run(struct loop *loop, struct error *error) {
@@ -150,11 +169,11 @@ static bool run(struct loop *loop, struct error *error) {
         if (!turn(loop, true, error))
             return false;
     }
-    /* Closed now, so that the stage before us does not block while our workers finish. */
+    /* Closed now, so that the stage before us does not block while slow work finishes. */
     if (!loop->reader.ended)
         close(STDIN_FILENO);
     struct crew *crew = loop->filter->crew;
-    while (crew != NULL && crew_dismiss(crew)) {
+    while ((crew != NULL && crew_dismiss(crew)) || backlog_state(loop->filter) != BACKLOG_EMPTY) {
         if (!turn(loop, false, error))
             return false;
     }

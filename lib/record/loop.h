@@ -26,6 +26,21 @@ struct filter_step {
     bool replaces_line;
 };
 
+enum backlog_state { BACKLOG_EMPTY, BACKLOG_SOME, BACKLOG_FULL };
+
+/* For a filter that holds lines back while it waits on the network. It must hold marks back too. */
+struct backlog {
+    /* While it is full, no input is read; the loop does not end until it is empty. */
+    enum backlog_state (*state)(const void *state);
+
+    /* Sleeps in place of the loop, with nothing uncommitted. input is negative if it is not wanted.
+     */
+    void (*wait)(void *state, int input, bool *input_ready);
+
+    /* Prints what has become ready; everything, once a stop is requested. */
+    bool (*advance)(void *state, struct loop *loop, struct error *error);
+};
+
 /* Only steps is required. */
 struct filter {
     void *state;
@@ -39,6 +54,7 @@ struct filter {
 
     /* Workers, whose lines are passed on as they come. The loop waits for them at the end. */
     struct crew *crew;
+    const struct backlog *backlog; /* Not together with a crew. */
 
     /* For a filter that takes more than records: how to cut the input, and what to do with a unit.
      */
@@ -54,6 +70,9 @@ bool loop_run(const struct filter *filter, struct error *error);
 
 /* Treats a record as the loop would have: for take_unit. */
 bool loop_take_record(struct loop *loop, const struct record *record, struct error *error);
+
+/* During a tick: whether the feed said that it has older records still to print. */
+bool loop_is_behind(const struct loop *loop);
 
 /* The batch, to which a step adds whole lines, newline included. */
 struct buffer *loop_output(struct loop *loop);

@@ -23,7 +23,20 @@ void story_add_command(struct buffer *out, const json_t *argv) {
     }
 }
 
+static void add_cost(const json_t *priced, struct buffer *out) {
+    const json_t *cost = json_object_get(priced, "cost_usd");
+    if (!json_is_number(cost))
+        buffer_add_text(out, ", at an unknown cost");
+    else
+        buffer_printf(out, json_number_value(cost) > 0 ? ", for $%.5f" : ", for $%.0f",
+                      json_number_value(cost));
+}
+
 static void tell_receipt(const json_t *receipt, struct buffer *out) {
+    if (*field_text(receipt, "beat") != '\0') {
+        buffer_printf(out, "a beat of %s", field_text(receipt, "beat"));
+        return;
+    }
     const size_t text = strlen(field_text(receipt, "body"));
     const char *encoded = field_text(receipt, "body_base64");
     buffer_printf(out, "%zu bytes from %s", text + strcspn(encoded, "=") * 3 / 4,
@@ -34,22 +47,43 @@ static void tell_event(const json_t *event, struct buffer *out) {
     const json_t *verdict = json_object_get(event, "verdict");
     buffer_printf(out, "%s, %s: ", field_text(event, "status"), field_text(event, "level"));
     text_add_visible(out, field_text(event, "title"));
+    if (*field_text(event, "notice") != '\0')
+        buffer_printf(out, "\n%s", field_text(event, "notice"));
     if (verdict != NULL)
         buffer_printf(out, "\njudged %s by the %s route", field_text(verdict, "importance"),
                       field_text(verdict, "route"));
-    if (json_is_number(json_object_get(verdict, "cost_usd")))
-        buffer_printf(out, ", for $%.4g", json_number_value(json_object_get(verdict, "cost_usd")));
+    if (verdict != NULL)
+        add_cost(verdict, out);
     if (*field_text(event, "held") != '\0')
         buffer_printf(out, "; held from people: %s", field_text(event, "held"));
 }
 
 static void tell_call(const json_t *call, struct buffer *out) {
-    buffer_printf(out, "%s %s: ", field_text(call, "who"), field_text(call, "what"));
-    if (json_is_true(json_object_get(call, "refused")))
-        buffer_printf(out, "refused: %s", field_text(call, "reason"));
+    const struct time_text took = duration_format(field_integer(call, "duration_ms"));
+    if (*field_text(call, "model") == '\0') {
+        buffer_printf(out, "%s %s: exit %lld in %s", field_text(call, "who"),
+                      field_text(call, "what"), (long long)field_integer(call, "exit"), took.text);
+        return;
+    }
+    buffer_printf(out, "%s asked %s: %s", field_text(call, "who"), field_text(call, "model"),
+                  took.text);
+    add_cost(call, out);
+    if (*field_text(call, "error") != '\0')
+        buffer_printf(out, "; %s", field_text(call, "error"));
+}
+
+/* A ruling, an ack or a silence. */
+static void tell_word(const json_t *word, struct buffer *out) {
+    if (field_is(word, "kind", "silence"))
+        buffer_printf(out, "%s until %s, by %s", field_text(word, "matchers"),
+                      field_text(word, "ends_at"), field_text(word, "owner"));
     else
-        buffer_printf(out, "exit %lld in %s", (long long)field_integer(call, "exit"),
-                      duration_format(field_integer(call, "duration_ms")).text);
+        buffer_printf(out, "%s %s %s",
+                      field_is(word, "kind", "ack") ? "taken" : field_text(word, "ruling"),
+                      json_is_true(json_object_get(word, "inferred")) ? "as inferred by" : "by",
+                      field_text(word, "actor"));
+    if (*field_text(word, "reason") != '\0')
+        buffer_printf(out, ": %s", field_text(word, "reason"));
 }
 
 static void tell_report(const json_t *report, struct buffer *out) {
@@ -118,6 +152,8 @@ static teller *find_teller(const char *kind) {
         {"proposal", tell_steps},      {"approval", tell_approval},
         {"execution", tell_execution}, {"verification", tell_verification},
         {"delivery", tell_delivery},   {"reject", tell_reject},
+        {"ruling", tell_word},         {"ack", tell_word},
+        {"silence", tell_word},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))

@@ -38,6 +38,23 @@ refuses_while_broken() {
     eventually answers 200 post prom late "$BEARER"
 }
 
+# takes_jobs LAUNCHER
+takes_jobs() {
+    configure_door
+    configure <<<$'idle = 200ms\nsocket = jobs.sock'
+    "start_$1" wait
+    eventually test -S jobs.sock
+    run -1 hook-post job backup -- false
+    equal "$output$(stored receipt .source)" "job:$(id -un)"
+}
+
+@test "inetd opens the job socket, to every user" {
+    takes_jobs inetd
+    equal "$(stat -c %a jobs.sock)" 666
+}
+
+@test "systemd's activation opens the job socket" { takes_jobs systemd; }
+
 @test "xinetd, wait: 500 posts at once are all stored" { survives_burst xinetd wait; }
 @test "xinetd, nowait: 500 posts at once are all stored" { survives_burst xinetd nowait; }
 @test "inetd, wait: 500 posts at once are all stored" { survives_burst inetd wait; }

@@ -14,6 +14,7 @@ setup() {
 shipped() {
     sed -e "s|8471|$PORT|" \
         -e "s|/usr/local/bin/hook-recv|$(command -v hook-recv)|" \
+        -e "s|/run/hookline-jobs.sock|$PWD/jobs.sock|" \
         -e "s|/etc/hookline|$PWD|" \
         -e "s/^\(\s*[Uu]ser *= *\)hookline/\1$(id -un)/" \
         -e "s/ hookline \// $(id -un) \//" "$ROOT/examples/launchers/$1"
@@ -38,9 +39,11 @@ start_inetd() {
 }
 
 start_systemd() {
-    local command variable environment=()
+    local command variable address environment=() sockets=()
     read -ra command < <(shipped hook-recv.service | sed -n 's/^ExecStart=//p')
     for variable in "HOOK_STATE=$HOOK_STATE" "${FAULTS[@]}"; do environment+=(-E "$variable"); done
-    launch systemd-socket-activate "${environment[@]}" \
-        -l "$(shipped hook-recv.socket | sed -n 's/^ListenStream=//p')" "${command[@]}"
+    while read -r address; do sockets+=(-l "$address"); done < <(
+        shipped hook-recv.socket | sed -n 's/^ListenStream=//p'
+    )
+    launch systemd-socket-activate "${environment[@]}" "${sockets[@]}" "${command[@]}"
 }

@@ -14,11 +14,14 @@ common='
         if ($1 != "f") return 0
         stem = name
         compressed = sub(/\.(gz|xz|zst|bz2)$/, "", stem)
-        numbered = sub(/\.[0-9][0-9]?[0-9]?$/, "", stem)
+        # Not ".0", which is the live file of java.util.logging.
+        numbered = sub(/\.[1-9][0-9]?[0-9]?$/, "", stem)
         dated = sub(/[._-]20[0-9][0-9][0-9T._-]*$/, "", stem)
-        if (stem !~ /[._]log$|^(syslog|messages|secure|maillog|cron|debug|[wb]tmp)$/) return 0
+        # Elsewhere, names like these are as likely to be a backup, a database or a manual.
+        system_log = folder "/" ~ /\/logs?\// && stem ~ /_log$|^(syslog|messages|secure|maillog|cron|debug|[wb]tmp)$/
+        if (stem !~ /\.log$/ && !system_log) return 0
         # Some programs write straight to a dated name, so such a file must also be a day old.
-        return compressed || numbered || (dated && $3 < now - 86400)
+        return compressed || (dated ? $3 < now - 86400 : numbered)
     }
     {
         folder = name = substr($0, length($1 $2 $3) + 4)
@@ -47,10 +50,11 @@ if [ -z "$summary" ]; then
 fi
 printf '%s\n' "$summary"
 
-# Takes the first pattern that frees half of them, or else the one that frees the most.
+# Takes the first pattern that frees half of them, or else the one that frees the most. Each is narrow,
+# since a proposal may wait for hours, and other files may have come by then.
 list "${summary#*, under }" | awk -v now="$now" "$common"'
     BEGIN {
-        patterns = split("*.gz *.log.[0-9]* *.log.[0-9]*.gz *.[0-9].gz *.log-20* *.xz *.zst *.bz2 *.[0-9]", glob, " ")
+        patterns = split("*.log.*.gz *.log-*.gz *.log.gz *.log.[1-9]* *.log-20* *.log.*z* *.[1-9].gz *-20*.gz *.[1-9]", glob, " ")
         for (i = 1; i <= patterns; i++) {
             regex[i] = glob[i] "$"
             gsub(/\./, "[.]", regex[i])

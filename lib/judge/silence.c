@@ -1,0 +1,169 @@
+#include "judge/silence.h"
+
+#include "config/matcher.h"
+#include "config/window.h"
+#include "judge/judged.h"
+#include "ledger/sql.h"
+#include "ledger/store.h"
+
+#include <stdlib.h>
+
+/* A change is always a new row, so the highest number tells a running judge to read them again. */
+static const char *const migrations[] = {
+    "CREATE TABLE silences (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,"
+    "  matchers TEXT NOT NULL, starts_at INTEGER NOT NULL, ends_at INTEGER NOT NULL);",
+};
+
+struct silence {
+    struct id name;
+    struct matchers matchers;
+    struct window window;
+    int64_t starts_at;
+    int64_t ends_at;
+};
+
+bool silences_prepare(struct ledger *ledger, struct error *error) {
+    static const struct schema schema = {"silences", migrations, COUNT(migrations)};
+    return judged_prepare(ledger, error) && ledger_require(ledger, &schema, error);
+}
+
+static struct silence *add(struct silences *silences, const char *name) {
+    silences->items = xresize(silences->items, silences->count + 1, sizeof *silences->items);
+    silences->items[silences->count] = (struct silence){.name = id_from(name)};
+    return &silences->items[silences->count++];
+}
+
+static void keep_first(struct silences *silences, size_t count) {
+    while (silences->count > count)
+        matchers_release(&silences->items[--silences->count].matchers);
+}
+
+bool silences_start(struct silences *silences, struct ledger *ledger, const struct config *config,
+                    struct error *error) {
+    *silences = (struct silences){.ledger = ledger};
+    config_foreach (section, config, "silence") {
+        AUTO_FREE char *name = xformat("[silence %s]", section->name);
+        struct silence *silence = add(silences, name);
+        matchers_add_key(&silence->matchers, section, "match");
+        if (!window_read(&silence->window, section, error))
+            return false;
+    }
+    silences->windows = silences->count;
+    return silences_prepare(ledger, error);
+}
+
+void silences_release(struct silences *silences) {
+    keep_first(silences, 0);
+    free(silences->items);
+}
+
+static bool refresh(struct silences *silences, struct error *error) {
+    AUTO_ROWS latest = sql_query(silences->ledger, "SELECT max(number) FROM silences", "");
+    const int64_t edition = rows_next(&latest) ? rows_integer(&latest, 0) : 0;
+    if (!rows_end(&latest, error) || edition == silences->edition)
+        return !latest.failed;
+    keep_first(silences, silences->windows);
+    silences->edition = edition;
+    AUTO_ROWS rows =
+        sql_query(silences->ledger, "SELECT id, matchers, starts_at, ends_at FROM silences", "");
+    while (rows_next(&rows)) {
+        struct silence *silence = add(silences, rows_text(&rows, 0));
+        struct error unreadable; /* Then it silences nothing. */
+        silence->starts_at = rows_integer(&rows, 2);
+        if (matchers_add(&silence->matchers, rows_text(&rows, 1), &unreadable))
+            silence->ends_at = rows_integer(&rows, 3);
+    }
+    return rows_end(&rows, error);
+}
+
+bool silences_find(struct silences *silences, const json_t *event, struct id *name, int64_t *until,
+                   struct error *error) {
+    if (!refresh(silences, error))
+        return false;
+    const int64_t now = clock_now();
+    *until = 0;
+    for (size_t i = 0; i < silences->count; i++) {
+        struct silence *silence = &silences->items[i];
+        const int64_t end = i < silences->windows       ? window_open_until(&silence->window, now)
+                            : silence->starts_at <= now ? silence->ends_at
+                                                        : 0;
+        if (end > now && end > *until && matchers_hold(&silence->matchers, event)) {
+            *name = silence->name;
+            *until = end;
+        }
+    }
+    return true;
+}
+
+struct sweep {
+    struct ledger *ledger;
+    struct silence silence;
+};
+
+/* Also those that fired before the silence began: whoever set it expects them to be over by now. */
+static bool recall_episode(void *context, struct episode *episode, const json_t *firing,
+                           struct error *error) {
+    const struct sweep *sweep = context;
+    const bool held = strcmp(episode->held_by.text, sweep->silence.name.text) == 0;
+    const bool told_before =
+        episode->announced_at > 0 && episode->announced_at <= sweep->silence.starts_at &&
+        episode->held_by.text[0] == '\0' && matchers_hold(&sweep->silence.matchers, firing);
+    if (!held && !told_before)
+        return true;
+    episode->held_by = sweep->silence.name;
+    episode->review_at = clock_now();
+    return episode_save(sweep->ledger, episode, NULL, error);
+}
+
+static bool find_ended(struct sweep *sweep, struct error *error) {
+    AUTO_ROWS rows = sql_query(
+        sweep->ledger, "SELECT id, matchers, starts_at, ends_at FROM silences WHERE ends_at <= ?",
+        "i", clock_now());
+    struct error unreadable;
+    matchers_release(&sweep->silence.matchers);
+    sweep->silence = (struct silence){0};
+    if (rows_next(&rows)) {
+        sweep->silence.name = id_from(rows_text(&rows, 0));
+        if (matchers_add(&sweep->silence.matchers, rows_text(&rows, 1), &unreadable) &&
+            rows_integer(&rows, 2) <= rows_integer(&rows, 3))
+            sweep->silence.starts_at = rows_integer(&rows, 2);
+    }
+    return rows_end(&rows, error);
+}
+
+bool silences_sweep(struct ledger *ledger, struct error *error) {
+    struct sweep sweep = {.ledger = ledger};
+    bool swept;
+    while ((swept = find_ended(&sweep, error)) && sweep.silence.name.text[0] != '\0') {
+        swept =
+            sql_write(ledger, error, "DELETE FROM silences WHERE id = ?", "t",
+                      sweep.silence.name.text) &&
+            (sql_changes(ledger) == 0 || judged_each_open(ledger, recall_episode, &sweep, error));
+        if (!swept)
+            break;
+    }
+    matchers_release(&sweep.silence.matchers);
+    return swept;
+}
+
+bool silence_apply(struct ledger *ledger, const json_t *record, struct error *error) {
+    int64_t starts_at = 0, ends_at = 0;
+    time_parse(field_text(record, "starts_at"), &starts_at);
+    time_parse(field_text(record, "ends_at"), &ends_at);
+    return store_tree(ledger, record, error) &&
+           sql_write(ledger, error, "REPLACE INTO silences VALUES (NULL, ?, ?, ?, ?)", "ttii",
+                     field_text(record, *field_text(record, "cause") != '\0' ? "cause" : "id"),
+                     field_text(record, "matchers"), starts_at, ends_at);
+}
+
+bool silences_list(struct ledger *ledger, json_t *records, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT id FROM silences WHERE ends_at > ? ORDER BY ends_at",
+                               "i", clock_now());
+    while (rows_next(&rows)) {
+        json_t *record = NULL;
+        if (!store_load(ledger, "silence", rows_text(&rows, 0), &record, error))
+            return false;
+        json_array_append_new(records, record);
+    }
+    return rows_end(&rows, error);
+}

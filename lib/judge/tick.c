@@ -1,0 +1,79 @@
+#include "judge/tick.h"
+
+#include "judge/judged.h"
+
+/* The episode is saved first, with its cause gone, so nothing that follows can leave it due. */
+static bool raise_about(struct judge *judge, const struct episode *episode, const char *status,
+                        const char *notice, struct buffer *lines, struct error *error) {
+    json_auto_t *event = NULL;
+    return episode_save(judge->ledger, episode, NULL, error) &&
+           judge_restate(judge, episode, status, notice, &event, error) &&
+           judge_raise(judge, event, lines, error);
+}
+
+static bool settle(struct judge *judge, struct episode *episode, struct buffer *lines,
+                   struct error *error) {
+    const bool resting = episode->flap == FLAP_RESTING;
+    episode->flap = FLAP_NONE;
+    episode->settle_at = 0;
+    return raise_about(judge, episode, resting ? "resolved" : "firing",
+                       resting ? "It has stopped flapping."
+                               : "It has stopped flapping, and is still firing.",
+                       lines, error);
+}
+
+static bool review(struct judge *judge, struct episode *episode, struct buffer *lines,
+                   struct error *error) {
+    struct episode holder;
+    if (!episode_load(judge->ledger, episode->held_by.text, &holder, error))
+        return false;
+    episode->review_at = 0;
+    if (episode->flap == FLAP_RESTING) /* It is not firing just now; settling will tell. */
+        return episode_save(judge->ledger, episode, NULL, error);
+    return raise_about(judge, episode, "firing",
+                       holder.state != EPISODE_UNKNOWN
+                           ? "The alert that inhibited it has ended, and it is still firing."
+                           : "Its silence has ended, and it is still firing.",
+                       lines, error);
+}
+
+/* A missed heartbeat is never restated, but we know that it is still missed. */
+static bool expire(struct judge *judge, struct episode *episode, struct buffer *lines,
+                   struct error *error) {
+    json_auto_t *firing = NULL;
+    if (!judged_load(judge->ledger, episode->firing.text, &firing, error))
+        return false;
+    if (!field_is(firing, "source", HEARTBEAT_SOURCE) ||
+        config_find(judge->config, "heartbeat", field_text(firing, "fingerprint")) == NULL)
+        return judge_expire(judge, episode, lines, error);
+    episode->heard_at = clock_now();
+    return episode_save(judge->ledger, episode, NULL, error);
+}
+
+bool tick_episodes(struct judge *judge, struct buffer *lines, bool *more, struct error *error) {
+    const int64_t heard_before = clock_now() - judge->expiry;
+    struct episode episode;
+    *more = false;
+    /* Looked for twice, because most ticks find nothing and should not take the turn. */
+    if (!silences_sweep(judge->ledger, error) ||
+        !episode_load_due(judge->ledger, heard_before, &episode, error) ||
+        (episode.state == EPISODE_OPEN &&
+         (!ledger_begin(judge->ledger, error) ||
+          !episode_load_due(judge->ledger, heard_before, &episode, error))))
+        return false;
+    *more = episode.state == EPISODE_OPEN;
+    if (!*more)
+        return true;
+    const bool settled = episode.settle_at > 0 && episode.settle_at <= clock_now();
+    if (episode.heard_at <= heard_before && !(settled && episode.flap == FLAP_RESTING))
+        return expire(judge, &episode, lines, error);
+    return (settled ? settle : review)(judge, &episode, lines, error);
+}
+
+bool tick_heartbeats(struct judge *judge, struct buffer *lines, struct error *error) {
+    json_auto_t *events = json_array();
+    bool raised = heartbeats_check(&judge->heartbeats, events, error);
+    for (size_t i = 0; raised && i < json_array_size(events); i++)
+        raised = judge_raise(judge, json_array_get(events, i), lines, error);
+    return raised;
+}

@@ -1,0 +1,107 @@
+#include "model/redact.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#include <stdlib.h>
+
+/* Shorter ones would blank out ordinary words. */
+enum { SHORTEST_SECRET = 6, LOOKAHEAD = 4096 };
+
+#define SECRET_NAME                                                                                \
+    "(pass(word|wd|phrase)|pwd|secret|token|(api|access|private|secret|account|routing)[_-]?key|"  \
+    "credentials?|signature|authorization|cookie|dsn)"
+
+/* In each, the first group is kept and the rest of the match is the secret. */
+static const char *const patterns[] = {
+    "(?i)^(.*)" SECRET_NAME "$", /* For names; the rest are for text. */
+    "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*",
+    "(://[^/:@[:space:]]*:)[^/[:space:]]*@",
+    "(?i)(\\b(bearer|basic) +)[a-z0-9._~+/-]*[0-9=._][a-z0-9._~+/=-]{5,}",
+    "(?i)((authorization|cookie)[\"']? *[:=] *[\"']?)[^\"'\n]+",
+    "(?i)(" SECRET_NAME "\\\\?[\"']? *(=>|[:=]) *|--" SECRET_NAME " +|[?&](key|sig|sign)=)"
+    "(\\\\?\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]\"'&]+)",
+    "(hooks\\.slack\\.com/services/|/api/webhooks/|api\\.telegram\\.org/bot)[^[:space:]\"']+",
+    "()\\b(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|whsec_|AIza|hf_|npm_|"
+    "glsa_)"
+    "[A-Za-z0-9_+/=-]{12,}",
+    "()\\b(AKIA|ASIA)[A-Z0-9]{16}",
+    "()\\beyJ[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]*",
+};
+
+struct shape {
+    regex_t pattern;
+};
+
+void redactor_release(struct redactor *redactor) {
+    for (size_t i = 0; redactor->shapes != NULL && i < COUNT(patterns); i++)
+        regfree(&redactor->shapes[i].pattern);
+    free(redactor->shapes);
+    list_release(&redactor->secrets);
+    redactor->shapes = NULL;
+}
+
+static const struct shape *shapes(struct redactor *redactor) {
+    if (redactor->shapes != NULL)
+        return redactor->shapes;
+    redactor->shapes = xalloc(COUNT(patterns), sizeof *redactor->shapes);
+    for (size_t i = 0; i < COUNT(patterns); i++) {
+        struct error error;
+        if (!pattern_compile(&redactor->shapes[i].pattern, patterns[i], PATTERN_LINE, &error)) {
+            complain("%s", error.message);
+            abort(); /* Nothing may leave unredacted, and the patterns are our own. */
+        }
+    }
+    return redactor->shapes;
+}
+
+void redactor_learn(struct redactor *redactor, const struct config_section *own) {
+    struct error ignored; /* A secret that cannot be had cannot leak. */
+    config_secrets(own, "key", &redactor->secrets, &ignored);
+    config_secrets_at_hand(own->config, &redactor->secrets);
+}
+
+static void remove_text(struct buffer *text, const char *secret) {
+    struct buffer clean = {0};
+    const char *at = buffer_text(text);
+    for (const char *found; (found = strstr(at, secret)) != NULL; at = found + strlen(secret))
+        buffer_printf(&clean, "%.*s" REDACTED, (int)(found - at), at);
+    buffer_add_text(&clean, at);
+    buffer_release(text);
+    *text = clean;
+}
+
+static void remove_shape(struct buffer *text, const regex_t *pattern) {
+    struct buffer clean = {0};
+    const char *at = buffer_text(text);
+    for (regmatch_t groups[2];
+         regexec(pattern, at, COUNT(groups), groups, 0) == 0 && groups[0].rm_eo > 0;
+         at += groups[0].rm_eo)
+        buffer_printf(&clean, "%.*s" REDACTED "%s", (int)groups[1].rm_eo, at,
+                      at[groups[0].rm_eo - 1] == '@' ? "@" : "");
+    buffer_add_text(&clean, at);
+    buffer_release(text);
+    *text = clean;
+}
+
+char *redact(struct redactor *redactor, const char *text, size_t limit) {
+    struct buffer clean = {0};
+    const size_t length = strnlen(text, limit + LOOKAHEAD + 1);
+    buffer_add(&clean, text, utf8_fit(text, length, limit + LOOKAHEAD));
+    for (size_t i = 0; i < redactor->secrets.count; i++) {
+        if (strlen(redactor->secrets.items[i]) >= SHORTEST_SECRET)
+            remove_text(&clean, redactor->secrets.items[i]);
+    }
+    for (size_t i = 1; i < COUNT(patterns); i++)
+        remove_shape(&clean, &shapes(redactor)[i].pattern);
+    if (clean.length > limit) {
+        buffer_cut(&clean, utf8_fit(clean.data, clean.length, limit));
+        buffer_add_text(&clean, " [...]");
+    }
+    return buffer_detach(&clean);
+}
+
+bool redact_name_is_secret(struct redactor *redactor, const char *name) {
+    return regexec(&shapes(redactor)[0].pattern, name, 0, NULL, 0) == 0;
+}
