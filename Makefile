@@ -5,7 +5,9 @@ BUILD = build
 ifneq ($(MAKECMDGOALS),clean)
 include build/config.mk
 endif
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN) --no-print-directory
+endif
 
 bindir = $(prefix)/bin
 datadir = $(prefix)/share/hookline

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154 # bats sets stderr.
+# shellcheck disable=SC2154,SC2030,SC2031 # bats sets stderr, and each test has its own variables.
 
 load pipeline
 

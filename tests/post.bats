@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # hook-post, and the two routes that keep heartbeats going.
-# shellcheck disable=SC2154,SC2016 # bats sets stderr; the inner shell expands some of these.
+# shellcheck disable=SC2154,SC2016,SC2034 # bats sets stderr; inner shells expand; ask reads URL.
 
 load pipeline
 load door

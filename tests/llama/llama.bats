@@ -33,10 +33,7 @@ ask_through() { # API MODEL_KEYS
 }
 
 @test "under the schema, its answer is a verdict" {
-    # The tiny model is nudged to close its strings; its token for a quote is 37.
-    nudge='extra = {"logit_bias": [[37, 8]], "seed": 1}'
-    [ -z "${LLAMA_MODEL:-}" ] || nudge=''
-    ask_through openai "$nudge"
+    ask_through openai ''
     equal "$(verdict .route)" ai
 }
 

@@ -45,8 +45,16 @@ shapes = {
     "blk.0.ffn_down": (WIDTH, HIDDEN),
     **{f"blk.0.attn_{part}": (WIDTH, WIDTH) for part in ("q", "k", "v", "output")},
 }
-for name, shape in shapes.items():
-    writer.add_tensor(f"{name}.weight", random.normal(0, 0.02, shape).astype(numpy.float32))
+weights = {name: random.normal(0, 0.02, shape) for name, shape in shapes.items()}
+
+# One large constant in each embedding acts as a bias. It keeps the nonsense to printable ASCII,
+# since the server answers 500 to broken UTF-8, and makes quotes likely, so that strings end.
+weights["token_embd"][:, 0] = 10
+weights["output"][:, 0] = -4
+weights["output"][3 + ord(" "):3 + ord("~"), 0] = 0
+weights["output"][3 + ord('"'), 0] = 0.4
+for name, values in weights.items():
+    writer.add_tensor(f"{name}.weight", values.astype(numpy.float32))
 for name in ("output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"):
     writer.add_tensor(f"{name}.weight", numpy.ones(WIDTH, numpy.float32))
 writer.write_header_to_file()
