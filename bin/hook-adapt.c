@@ -155,7 +155,9 @@ static const struct cli_option option_table[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {"hook-adapt", "turn senders' payloads into events",
-                                               verbs, option_table};
+    static const struct cli_program program = {.name = "hook-adapt",
+                                               .purpose = "turn senders' payloads into events",
+                                               .verbs = verbs,
+                                               .options = option_table};
     return cli_main(&program, argc, argv);
 }

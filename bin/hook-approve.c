@@ -214,7 +214,9 @@ static const struct cli_option option_table[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {"hook-approve", "sign, run and verify fixes", verbs,
-                                               option_table};
+    static const struct cli_program program = {.name = "hook-approve",
+                                               .purpose = "sign, run and verify fixes",
+                                               .verbs = verbs,
+                                               .options = option_table};
     return cli_main(&program, argc, argv);
 }

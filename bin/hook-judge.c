@@ -3,14 +3,13 @@
 #include "base/user.h"
 #include "cli/cli.h"
 #include "judge/display.h"
-#include "judge/docket.h"
 #include "judge/eval.h"
-#include "judge/rehearsal.h"
+#include "judge/filter.h"
 #include "judge/request.h"
 #include "judge/ruling.h"
-#include "judge/tick.h"
-#include "ledger/query.h"
+#include "judge/silence.h"
 #include "ledger/wake.h"
+#include "json/field.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -38,115 +37,9 @@ static void print(const json_t *record) {
     fputs(buffer_text(&out), stdout);
 }
 
-static bool take_receipt(void *docket, const struct record *receipt, struct loop *loop,
-                         struct error *error) {
-    (void)loop;
-    const struct id name = record_id_in(receipt, "beat");
-    json_auto_t *beat = name.text[0] != '\0' ? tree_from_node(receipt->root) : NULL;
-    return beat == NULL ||
-           heartbeats_note(&((struct docket *)docket)->judge->heartbeats, name.text, beat, error);
-}
-
-/* Nothing is missing or stale until the feed has printed all that arrived. */
-static bool tick(void *docket, struct loop *loop, struct error *error) {
-    struct judge *judge = ((struct docket *)docket)->judge;
-    if (loop_is_behind(loop))
-        return true;
-    for (bool more = true; more;) {
-        if (!tick_episodes(judge, loop_output(loop), &more, error) || !loop_breathe(loop, error))
-            return false;
-    }
-    return tick_heartbeats(judge, loop_output(loop), error);
-}
-
-static bool commit(void *docket, struct error *error) {
-    return ledger_commit(((struct docket *)docket)->judge->ledger, error);
-}
-
-static bool run_filter(const struct config *config, struct error *error) {
-    static const struct filter_step steps[] = {
-        {.kind = "event", .handle = docket_take_event, .replaces_line = true},
-        {.kind = "mark", .handle = docket_take_mark, .replaces_line = true},
-        {.kind = "receipt", .handle = take_receipt},
-        {0},
-    };
-    AUTO_LEDGER *ledger = NULL;
-    AUTO_JUDGE judge = {0};
-    AUTO_DOCKET docket = {0};
-    const struct filter filter = {.state = &docket,
-                                  .steps = steps,
-                                  .tick = tick,
-                                  .commit = commit,
-                                  .backlog = &docket_backlog};
-    return ledger_open(&ledger, config->state, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
-           judge_start(&judge, ledger, config, error) && docket_start(&docket, &judge, error) &&
-           loop_run(&filter, error);
-}
-
-struct dry_run {
-    struct rehearsal *rehearsal;
-    json_t *totals;
-    struct error *error;
-    bool failed;
-};
-
-static void add_one(json_t *totals, const char *key, bool counts) {
-    field_set_integer(totals, key, field_integer(totals, key) + counts);
-}
-
-static void print_rehearsed(void *state, const char *line, size_t length) {
-    (void)length;
-    struct dry_run *run = state;
-    json_auto_t *event = tree_parse(line);
-    run->failed = run->failed || !rehearsal_compare(run->rehearsal, event, run->error);
-    add_one(run->totals, "events", true);
-    add_one(run->totals, "changed", json_is_true(json_object_get(event, "changed")));
-    add_one(run->totals, "sent", *field_text(event, "held") == '\0');
-    print(event);
-}
-
-static bool rehearse_event(void *state, const struct record *event, struct loop *loop,
-                           struct error *error) {
-    struct dry_run *run = state;
-    AUTO_BUFFER lines = {0};
-    if (!rehearsal_hear(run->rehearsal, event, &lines, error))
-        return false;
-    buffer_cut(&lines, lines.length - 1);
-    const char *newline = strrchr(lines.data, '\n');
-    json_auto_t *rehearsed = tree_parse(newline != NULL ? newline + 1 : lines.data);
-    add_one(run->totals, "events", true);
-    const bool compared = rehearsal_compare(run->rehearsal, rehearsed, error);
-    loop_print(loop, rehearsed);
-    return compared;
-}
-
-static bool run_dry(const struct config *config, struct error *error) {
-    static const struct filter_step steps[] = {
-        {.kind = "event", .handle = rehearse_event, .replaces_line = true},
-        {.kind = "mark", .replaces_line = true}, /* It must move no cursor. */
-        {0}};
-    AUTO_REHEARSAL rehearsal = {0};
-    json_auto_t *totals = record_new("rehearsal", id_fresh().text);
-    struct dry_run run = {.rehearsal = &rehearsal, .totals = totals, .error = error};
-    if (!rehearsal_start(&rehearsal, config, error) ||
-        (!isatty(STDIN_FILENO) &&
-         !loop_run(&(struct filter){.state = &run, .steps = steps}, error)))
-        return false;
-    if (field_integer(totals, "events") > 0)
-        return true;
-    if (rehearsal.real == NULL)
-        return fail(error, EX_NOINPUT, "there is no ledger in %s", config->state);
-    AUTO_LIST kinds = {0};
-    list_add(&kinds, "event");
-    if (!query_kinds(rehearsal.scratch, &kinds, print_rehearsed, &run, error) || run.failed)
-        return false;
-    field_set_integer(totals, "calls", rehearsal.calls);
-    print(totals);
-    return true;
-}
-
 static bool run_no_verb(const struct invocation *invocation, struct error *error) {
-    return (options.dry_run ? run_dry : run_filter)(invocation->config, error);
+    return options.dry_run ? judge_dry_run(invocation->config, print, error)
+                           : judge_filter(invocation->config, error);
 }
 
 /* One of a person's verbs: it is given the ledger, and appends what is to be printed. */
@@ -236,8 +129,11 @@ static bool acknowledge(struct ledger *ledger, const struct invocation *invocati
 
 static bool rule(struct ledger *ledger, const struct invocation *invocation,
                  struct request_note note, json_t *records, struct error *error) {
-    return request_ruling(ledger, invocation->operands[0], invocation->operands[1],
-                          options.inferred, note, records, error);
+    const bool ruled = request_ruling(ledger, invocation->operands[0], invocation->operands[1],
+                                      options.inferred, note, records, error);
+    if (ruled && json_is_true(json_object_get(json_array_get(records, 0), "regret")))
+        wake_after_verb(ledger, invocation->config);
+    return ruled;
 }
 
 static bool review(struct ledger *ledger, const struct invocation *invocation,
@@ -323,7 +219,10 @@ static const struct cli_option option_table[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {
-        "hook-judge", "decide what is worth a person's attention", verbs, option_table};
+    static const struct cli_program program = {.name = "hook-judge",
+                                               .purpose =
+                                                   "decide what is worth a person's attention",
+                                               .verbs = verbs,
+                                               .options = option_table};
     return cli_main(&program, argc, argv);
 }

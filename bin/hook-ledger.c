@@ -238,7 +238,9 @@ static const struct cli_option option_table[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {"hook-ledger", "store, feed and verify records",
-                                               verbs, option_table};
+    static const struct cli_program program = {.name = "hook-ledger",
+                                               .purpose = "store, feed and verify records",
+                                               .verbs = verbs,
+                                               .options = option_table};
     return cli_main(&program, argc, argv);
 }

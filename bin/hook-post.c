@@ -1,5 +1,6 @@
 /* hook-post: reports how a job went, and never blocks or fails the job that it watches. */
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "job/post.h"
 #include "job/watch.h"
@@ -58,6 +59,10 @@ static void describe(const char *name, const char *program, const struct watched
 static bool run_job(const struct invocation *invocation, struct error *error) {
     const char *name = invocation->operands[0];
     struct watched job = {0};
+    if (!text_among(options.level, "critical high medium low info")) {
+        complain("\"%s\" is not a level, so a failure will be high", options.level);
+        options.level = "high";
+    }
     watch_command(invocation->operands + 1, &job);
 
     AUTO_BUFFER json = {0};
@@ -89,7 +94,10 @@ static const struct cli_option option_table[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {"hook-post", "report how a job went", verbs,
-                                               option_table};
+    static const struct cli_program program = {.name = "hook-post",
+                                               .purpose = "report how a job went",
+                                               .verbs = verbs,
+                                               .options = option_table,
+                                               .command_at = 3};
     return cli_main(&program, argc, argv);
 }

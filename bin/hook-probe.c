@@ -141,7 +141,9 @@ static const struct cli_verb verbs[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {
-        .name = "hook-probe", .purpose = "investigate alerts, read-only", .verbs = verbs};
+    static const struct cli_program program = {.name = "hook-probe",
+                                               .purpose = "investigate alerts, read-only",
+                                               .verbs = verbs,
+                                               .command_at = 2};
     return cli_main(&program, argc, argv);
 }

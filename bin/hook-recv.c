@@ -72,7 +72,10 @@ static const struct cli_option options[] = {
 
 int main(int argc, char *argv[]) {
     static const struct cli_program program = {
-        "hook-recv", "authenticate webhooks and store them as receipts", verbs, options};
+        .name = "hook-recv",
+        .purpose = "authenticate webhooks and store them as receipts",
+        .verbs = verbs,
+        .options = options};
     entrances_protect_stderr();
     return cli_main(&program, argc, argv);
 }

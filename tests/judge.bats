@@ -89,6 +89,16 @@ END
     is_held repeat
 }
 
+@test "an episode follows its latest firing's start, and a graver firing is never late" {
+    began() { echo "{started_at: \"2026-03-02T08:$1:00Z\"} + ${2:-"{}"}"; }
+    is_held null "$(began 10)"
+    is_held repeat "$(began 20)"
+    is_held late "$(began 10 '{status: "resolved"}')"
+    is_held repeat "$(began 18)"
+    is_held null "$(began 18 '{status: "resolved"}')"
+    is_held null "$(began 18 '{level: "critical"}')"
+}
+
 @test "a firing that its own recovery overtook is late too, though not for ever" {
     old='{started_at: "2026-03-02T08:50:00Z"}'
     recover "$old"
@@ -149,6 +159,37 @@ END
     at 12:00
     tick
     equal "$(raised)" '["firing",null]'
+}
+
+@test "an alert that is never restated does not expire behind a long silence" {
+    silence --for 3d team=db
+    is_held silenced "$DB"
+    at 04T09:00
+    tick
+    equal "$output" ""
+    at 05T09:00
+    tick
+    equal "$(raised)" '["firing",null]'
+}
+
+@test "a rise in level behind a silence is still news after it, even to one who acked" {
+    is_held null "$DB + {level: \"medium\"}"
+    hook-judge ack team=db
+    silence --for 10m team=db
+    is_held silenced "$DB + {level: \"critical\"}"
+    at 09:10
+    tick
+    equal "$(picked event '[.level, .held]')" '["critical",null]'
+}
+
+@test "the card at a silence's end tells the latest level, and a later rise pages" {
+    silence --for 10m team=db
+    is_held silenced "$DB + {level: \"critical\"}"
+    is_held silenced "$DB + {level: \"medium\"}"
+    at 09:10
+    tick
+    equal "$(picked event '[.level, .held]')" '["medium",null]'
+    is_held null "$DB + {level: \"critical\"}"
 }
 
 @test "a running judge obeys a new silence" {
@@ -312,6 +353,12 @@ END
     equal "$output" ""
     beat
     equal "$(raised)" '["resolved",null]'
+}
+
+@test "an alert that only resembles a heartbeat's name is still an alert" {
+    configure <<<$'[heartbeat backup]\nevery = 1d\nuser = backup\n[heartbeat sync]\nevery = 1d'
+    is_held null '{rule: "backup"}'
+    is_held null '{rule: "Sync", fingerprint: "sync"}'
 }
 
 @test "a heartbeat that was never seen fires too, but not while the feed is behind" {

@@ -66,6 +66,10 @@ run_at() { HOOK_NOW=$(date -u -d "$1" +%FT%TZ) run -0 hook-run; }
     contains "$(stored receipt .body)" "cannot run no-such-program"
 }
 
+@test "options after the command are the command's own, even with no --" {
+    equal "$(hook-post job backup echo -l -s x --help)" "-l -s x --help"
+}
+
 @test "a signal is handed on to the job, and its end is still reported" {
     background hook-post job backup -- sh -c 'touch started; exec sleep 600'
     eventually test -e started

@@ -91,7 +91,7 @@ static bool take_option(struct command_line *line, int code) {
 static bool parse_options(struct command_line *line, int argc, char *argv[], struct error *error) {
     struct option long_forms[MOST_OPTIONS + 1] = {0};
     AUTO_BUFFER letters = {0};
-    buffer_add_byte(&letters, ':');
+    buffer_add_text(&letters, "-:"); /* Operands come in their place, as the code 1. */
     for (size_t i = 0; i < line->count; i++) {
         const struct cli_option *option = &line->options[i];
         long_forms[i] = (struct option){
@@ -99,7 +99,13 @@ static bool parse_options(struct command_line *line, int argc, char *argv[], str
         if (option->letter != 0)
             buffer_printf(&letters, "%c%s", option->letter, option->argument != NULL ? ":" : "");
     }
-    for (int code; (code = getopt_long(argc, argv, letters.data, long_forms, NULL)) != -1;) {
+    int count = 0; /* Operands are gathered at the front of argv, over words already read. */
+    for (int code; (count == 0 || count != line->program->command_at) &&
+                   (code = getopt_long(argc, argv, letters.data, long_forms, NULL)) != -1;) {
+        if (code == 1) {
+            argv[++count] = optarg;
+            continue;
+        }
         if (code == ':')
             return fail(error, EX_USAGE, "%s needs an argument", argv[optind - 1]);
         if (take_option(line, code))
@@ -108,8 +114,11 @@ static bool parse_options(struct command_line *line, int argc, char *argv[], str
             return fail(error, EX_USAGE, "unknown option -%c", optopt);
         return fail(error, EX_USAGE, "unknown option %s", argv[optind - 1]);
     }
-    line->invocation.operands = argv + optind;
-    line->invocation.count = argc - optind;
+    while (optind < argc)
+        argv[++count] = argv[optind++];
+    argv[count + 1] = NULL;
+    line->invocation.operands = argv + 1;
+    line->invocation.count = count;
     return true;
 }
 

@@ -42,6 +42,10 @@ struct cli_program {
     const char *purpose;
     const struct cli_verb *verbs;
     const struct cli_option *options;
+
+    /* Which operand, from 1 and counting the verb, names a command whose own options follow; or 0.
+     */
+    int command_at;
 };
 
 /* Returns the exit status. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* With this much waiting we stop reading, and the rest waits in the pipe and the ledger. */
-enum { MOST_BYTES = 8 * 1024 * 1024, POLL_MILLISECONDS = 25 };
+enum { MOST_BYTES = 8 * 1024 * 1024, POLL_MILLISECONDS = 25, BUCKETS = 1 << 18 };
 
 struct waiter {
     struct waiter *next;
@@ -21,7 +21,8 @@ struct waiter {
     uint64_t *hashes;
     size_t offered;
     size_t feared;
-    const struct waiter *behind;
+    struct waiter *behind;
+    bool is_followed; /* Another has been put behind it. */
 };
 
 /* One call, ours or another pipeline's, for all the events with its key. */
@@ -51,6 +52,7 @@ static void free_job(struct job *job) {
 
 bool docket_start(struct docket *docket, struct judge *judge, struct error *error) {
     docket->judge = judge;
+    docket->offers = xalloc(BUCKETS, sizeof *docket->offers);
     return !judge->has_model ||
            triage_start(&docket->triage, judge->ledger, judge->config, "judge", error);
 }
@@ -61,6 +63,7 @@ void docket_release(struct docket *docket) {
     for (struct job *job; (job = docket->jobs) != NULL; free_job(job))
         docket->jobs = job->next;
     triage_release(&docket->triage);
+    free(docket->offers);
 }
 
 static struct job *find_job(const struct docket *docket, const struct id *key) {
@@ -161,9 +164,13 @@ static void set_hashes(struct waiter *waiter, const struct judge *judge, const j
 }
 
 /* The last waiter ahead of this one that it must not overtake. */
-static const struct waiter *find_blocker(const struct docket *docket, const struct waiter *waiter) {
-    const struct waiter *blocker = NULL;
-    for (const struct waiter *ahead = docket->first; ahead != NULL && ahead != waiter;
+static struct waiter *find_blocker(const struct docket *docket, const struct waiter *waiter) {
+    bool any_offered = false;
+    for (size_t i = 0; i < waiter->feared; i++)
+        any_offered =
+            any_offered || docket->offers[waiter->hashes[waiter->offered + i] % BUCKETS] > 0;
+    struct waiter *blocker = NULL;
+    for (struct waiter *ahead = docket->first; any_offered && ahead != NULL && ahead != waiter;
          ahead = ahead->next) {
         for (size_t i = 0; i < ahead->offered * waiter->feared; i++) {
             if (ahead->hashes[i / waiter->feared] ==
@@ -171,6 +178,8 @@ static const struct waiter *find_blocker(const struct docket *docket, const stru
                 blocker = ahead;
         }
     }
+    if (blocker != NULL)
+        blocker->is_followed = true;
     return blocker;
 }
 
@@ -183,6 +192,8 @@ static void enqueue(struct docket *docket, const struct waiter *model,
     *(docket->last != NULL ? &docket->last->next : &docket->first) = waiter;
     docket->last = waiter;
     docket->bytes += waiter->length + sizeof *waiter;
+    for (size_t i = 0; i < waiter->offered; i++)
+        docket->offers[waiter->hashes[i] % BUCKETS]++;
 }
 
 bool docket_take_event(void *state, const struct record *record, struct loop *loop,
@@ -284,7 +295,10 @@ static void dequeue(struct docket *docket, struct waiter *before, struct waiter 
     if (docket->last == waiter)
         docket->last = before;
     docket->bytes -= waiter->length + sizeof *waiter;
-    for (struct waiter *later = waiter->next; later != NULL; later = later->next) {
+    for (size_t i = 0; i < waiter->offered; i++)
+        docket->offers[waiter->hashes[i] % BUCKETS]--;
+    for (struct waiter *later = waiter->next; waiter->is_followed && later != NULL;
+         later = later->next) {
         if (later->behind == waiter)
             later->behind = find_blocker(docket, later);
     }

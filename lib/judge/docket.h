@@ -15,6 +15,8 @@ struct docket {
     struct waiter *first;
     struct waiter *last;
     size_t bytes;
+    uint32_t
+        *offers; /* How many waiters offer a hash in each bucket: most events need no search. */
     struct job *jobs;
     bool stalled; /* No call can begin until one ends. */
 };

@@ -25,6 +25,11 @@ bool episodes_prepare(struct ledger *ledger, struct error *error) {
     return ledger_require(ledger, &schema, error);
 }
 
+/* A window that never closes would otherwise keep every episode behind it open for ever. */
+bool episode_is_put_off(const struct episode *episode) {
+    return episode->held_by.text[0] != '\0' && clock_now() - episode->opened_at < 14 * DAY;
+}
+
 static enum level level_in(const struct rows *rows, int column) {
     const int64_t level = rows_integer(rows, column);
     return level >= LEVEL_INFO && level <= LEVEL_CRITICAL ? (enum level)level : LEVEL_MEDIUM;

@@ -20,7 +20,7 @@ struct episode {
     struct id firing; /* The event whose verdict stands. */
     struct id ending; /* The event that closed it. */
 
-    enum level level; /* The highest that its sender has stated. */
+    enum level level; /* The highest that people were told of; until they are, the latest. */
     enum level importance;
     int64_t started_at; /* By its sender's word. */
     int64_t opened_at;
@@ -39,6 +39,9 @@ struct episode {
     enum flap flap;
     int64_t settle_at;
 };
+
+/* Whether it waits behind a silence or an inhibitor, and so must not expire before people hear. */
+bool episode_is_put_off(const struct episode *episode);
 
 bool episodes_prepare(struct ledger *ledger, struct error *error);
 

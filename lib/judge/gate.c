@@ -16,9 +16,11 @@ void gates_note(struct passage *passage, const char *gate, bool holds) {
 /* A sender can refire with its old starting time, so lateness is believed only for a while. */
 static bool is_late_firing(const struct passage *passage) {
     const struct episode *previous = passage->previous;
-    return previous->state == EPISODE_RECOVERED && passage->started_at > 0 &&
-           passage->started_at <= previous->started_at &&
-           clock_now() - previous->closed_at < passage->judge->late;
+    const bool recovered = previous->state == EPISODE_RECOVERED
+                               ? clock_now() - previous->closed_at < passage->judge->late
+                               : previous->state == EPISODE_OPEN && previous->flap == FLAP_RESTING;
+    return recovered && passage->started_at > 0 && passage->started_at <= previous->started_at &&
+           level_from_name(field_text(passage->event, "level"), LEVEL_MEDIUM) <= previous->level;
 }
 
 /* While something holds an episode, its restatements go on to that gate, which may have opened. */

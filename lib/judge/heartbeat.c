@@ -65,9 +65,13 @@ static bool is_watchdog(const struct heartbeat *heartbeat, const json_t *event) 
     const char *source = config_text(heartbeat->section, "source", NULL);
     if (source != NULL && !field_is(event, "source", source))
         return false;
-    return heartbeat->matchers.first != NULL
-               ? matchers_hold(&heartbeat->matchers, event)
-               : strcasecmp(field_text(event, "rule"), heartbeat->section->name) == 0;
+    if (heartbeat->matchers.first != NULL)
+        return matchers_hold(&heartbeat->matchers, event);
+    /* A beat is held from people, so an alert that only resembles a job's name must not be one. */
+    const char *name = heartbeat->section->name;
+    return config_text(heartbeat->section, "user", NULL) == NULL &&
+           (field_is(event, "rule", name) ||
+            (field_is(event, "rule", "Watchdog") && strcasecmp(name, "Watchdog") == 0));
 }
 
 bool heartbeats_hear(const struct heartbeats *heartbeats, const json_t *event, bool *only_a_beat,

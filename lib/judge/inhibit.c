@@ -120,10 +120,12 @@ bool inhibitions_find(const struct inhibitions *inhibitions, const json_t *event
     inhibitions_keys(inhibitions, event, &offered, &feared);
     *holder = id_from(NULL);
     for (size_t i = 0; i < feared.count && holder->text[0] == '\0'; i++) {
-        /* Never itself, nor one that it holds, or two rules could hide both sides. */
+        /* Never itself, nor one that it holds, or two rules could hide both sides; and never one
+         * that a model kept quiet, or its answer could hold a critical. */
         AUTO_ROWS rows = sql_query(inhibitions->ledger,
                                    "SELECT episode FROM inhibitors JOIN episodes ON id = episode"
-                                   " WHERE key = ?1 AND episode <> ?2 AND held_by <> ?2",
+                                   " WHERE key = ?1 AND episode <> ?2 AND held_by <> ?2"
+                                   " AND NOT (quieted AND announced_at = 0)",
                                    "tt", feared.items[i], own);
         if (rows_next(&rows))
             *holder = id_from(rows_text(&rows, 0));

@@ -80,18 +80,28 @@ static bool find_verdict(struct judge *judge, const struct hearing *hearing, con
     return true;
 }
 
+/* A level that a silence or an inhibitor kept from people is still news when they let go. */
+static void follow_level(const struct passage *passage, const struct hearing *hearing,
+                         const json_t *verdict, struct episode *episode) {
+    const enum level level = level_from_name(field_text(hearing->event, "level"), LEVEL_MEDIUM);
+    const bool put_off = passage->held_by.text[0] != '\0', untold = episode->announced_at == 0;
+    if (passage->opens || passage->level_rose || passage->held == NULL || put_off)
+        episode->firing = hearing->record->id;
+    if (untold ? !text_is(passage->held, "repeat") : passage->level_rose && !put_off) {
+        episode->level = level;
+        episode->importance = level_from_name(field_text(verdict, "importance"), level);
+    }
+}
+
 static void follow_firing(const struct passage *passage, const struct hearing *hearing,
                           const json_t *verdict, struct episode *episode) {
     if (episode->flap == FLAP_RESTING) {
         episode->flap = FLAP_FIRING;
         episode->settle_at = clock_now() + passage->judge->flap_settle;
     }
-    if (passage->opens || passage->level_rose || passage->held == NULL) {
-        const enum level level = level_from_name(field_text(hearing->event, "level"), LEVEL_MEDIUM);
-        episode->level = level > episode->level ? level : episode->level;
-        episode->importance = level_from_name(field_text(verdict, "importance"), level);
-        episode->firing = hearing->record->id;
-    }
+    follow_level(passage, hearing, verdict, episode);
+    if (passage->started_at > 0)
+        episode->started_at = passage->started_at;
     if (!text_is(passage->held, "repeat")) {
         episode->held_by = passage->held_by;
         episode->review_at = passage->held_until;
@@ -100,7 +110,7 @@ static void follow_firing(const struct passage *passage, const struct hearing *h
     episode->overruled = episode->overruled || json_object_get(verdict, "overruled") != NULL;
     if (passage->held == NULL)
         episode->announced_at = clock_now();
-    if (!passage->raised || passage->opens)
+    if (!passage->raised || passage->opens || passage->held == NULL)
         episode->heard_at = clock_now();
 }
 
@@ -170,7 +180,12 @@ static bool follow_recovery(const struct passage *passage, struct hearing *heari
     if (episode->state == EPISODE_UNKNOWN || episode->state == EPISODE_RECOVERED) {
         if (passage->started_at <= episode->started_at)
             return true;
-        *episode = (struct episode){.id = id_derive(hearing->record->id.text, "episode")};
+        const bool stated = !json_is_false(json_object_get(hearing->event, "level_stated"));
+        const enum level level =
+            level_from_name(stated ? field_text(hearing->event, "level") : "", LEVEL_CRITICAL);
+        *episode = (struct episode){.id = id_derive(hearing->record->id.text, "episode"),
+                                    .level = level,
+                                    .importance = level};
     }
     if (passage->started_at > episode->started_at)
         episode->started_at = passage->started_at;
@@ -214,7 +229,7 @@ static bool decide(struct judge *judge, struct hearing *hearing, struct buffer *
     hearing->condition = judge_condition(hearing->event);
     if (!episode_load_latest(judge->ledger, hearing->condition.text, episode, error) ||
         (!resolved && episode->state == EPISODE_OPEN &&
-         clock_now() - episode->heard_at >= judge->expiry &&
+         clock_now() - episode->heard_at >= judge->expiry && !episode_is_put_off(episode) &&
          !judge_expire(judge, episode, lines, error)))
         return false;
 

@@ -21,19 +21,29 @@ bool rulings_prepare(struct ledger *ledger, struct error *error) {
            ledger_require(ledger, &schema, error);
 }
 
+/* The verdict is served no more, and an alert that is still held gets its card and its
+ * investigation. */
+static bool make_amends(struct ledger *ledger, const struct episode *episode, const json_t *firing,
+                        struct error *error) {
+    const char *paid_by = field_text(json_object_get(firing, "verdict"), "from");
+    return reuse_forget(ledger, *paid_by != '\0' ? paid_by : episode->firing.text, error) &&
+           sql_write(ledger, error,
+                     "UPDATE episodes SET review_at = ? WHERE id = ? AND announced_at = 0 AND "
+                     "held_by = ''",
+                     "it", clock_now(), episode->id.text);
+}
+
 bool ruling_apply(struct ledger *ledger, json_t *ruling, const struct episode *episode,
                   const json_t *firing, struct error *error) {
     const bool inferred = json_is_true(json_object_get(ruling, "inferred"));
     const bool useful = field_is(ruling, "ruling", "useful"),
                regret = useful && !inferred && episode->quieted;
     json_object_set_new(ruling, "regret", json_boolean(regret));
-    const char *paid_by = field_text(json_object_get(firing, "verdict"), "from");
     return store_tree(ledger, ruling, error) &&
            sql_write(ledger, error, "REPLACE INTO rulings VALUES (?, ?, ?, ?, ?)", "tiiit",
                      episode->id.text, (int64_t)inferred, (int64_t)useful, (int64_t)regret,
                      field_text(ruling, "id")) &&
-           (!regret ||
-            reuse_forget(ledger, *paid_by != '\0' ? paid_by : episode->firing.text, error));
+           (!regret || make_amends(ledger, episode, firing, error));
 }
 
 bool ack_apply(struct ledger *ledger, const json_t *ack, struct error *error) {

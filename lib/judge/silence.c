@@ -106,7 +106,7 @@ static bool recall_episode(void *context, struct episode *episode, const json_t 
     const struct sweep *sweep = context;
     const bool held = strcmp(episode->held_by.text, sweep->silence.name.text) == 0;
     const bool told_before =
-        episode->announced_at > 0 && episode->announced_at <= sweep->silence.starts_at &&
+        episode->announced_at > 0 && episode->announced_at < sweep->silence.starts_at + SECOND &&
         episode->held_by.text[0] == '\0' && matchers_hold(&sweep->silence.matchers, firing);
     if (!held && !told_before)
         return true;

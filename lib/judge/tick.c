@@ -30,11 +30,12 @@ static bool review(struct judge *judge, struct episode *episode, struct buffer *
     episode->review_at = 0;
     if (episode->flap == FLAP_RESTING) /* It is not firing just now; settling will tell. */
         return episode_save(judge->ledger, episode, NULL, error);
-    return raise_about(judge, episode, "firing",
-                       holder.state != EPISODE_UNKNOWN
-                           ? "The alert that inhibited it has ended, and it is still firing."
-                           : "Its silence has ended, and it is still firing.",
-                       lines, error);
+    const char *notice = "Its silence has ended, and it is still firing.";
+    if (holder.state != EPISODE_UNKNOWN)
+        notice = "The alert that inhibited it has ended, and it is still firing.";
+    else if (episode->held_by.text[0] == '\0')
+        notice = "A model had held it, and a person has ruled it useful.";
+    return raise_about(judge, episode, "firing", notice, lines, error);
 }
 
 /* A missed heartbeat is never restated, but we know that it is still missed. */
@@ -43,8 +44,10 @@ static bool expire(struct judge *judge, struct episode *episode, struct buffer *
     json_auto_t *firing = NULL;
     if (!judged_load(judge->ledger, episode->firing.text, &firing, error))
         return false;
-    if (!field_is(firing, "source", HEARTBEAT_SOURCE) ||
-        config_find(judge->config, "heartbeat", field_text(firing, "fingerprint")) == NULL)
+    const bool missed =
+        field_is(firing, "source", HEARTBEAT_SOURCE) &&
+        config_find(judge->config, "heartbeat", field_text(firing, "fingerprint")) != NULL;
+    if (!missed && !episode_is_put_off(episode))
         return judge_expire(judge, episode, lines, error);
     episode->heard_at = clock_now();
     return episode_save(judge->ledger, episode, NULL, error);

@@ -10,14 +10,17 @@
 enum { SHORTEST_SECRET = 6, LOOKAHEAD = 4096 };
 
 #define SECRET_NAME                                                                                \
-    "(pass(word|wd|phrase)|pwd|secret|token|(api|access|private|secret|account|routing)[_-]?key|"  \
-    "credentials?|signature|authorization|cookie|dsn)"
+    "(pass(word|wd|phrase)|pwd|secret|token|(api|access|private|secret|account)key|[_-](key|pass)" \
+    "|"                                                                                            \
+    "credentials?|signature|authorization|cookie|dsn)([_-](base|id|hash|value))?"
 
 /* In each, the first group is kept and the rest of the match is the secret. */
 static const char *const patterns[] = {
-    "(?i)^(.*)" SECRET_NAME "$", /* For names; the rest are for text. */
+    "(?i)^(key|pass|.*" SECRET_NAME ")$", /* For names; the rest are for text. */
     "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*",
     "(://[^/:@[:space:]]*:)[^/[:space:]]*@",
+    "( (-u|--user)[ =][^:[:space:]]+:)[^[:space:]]+",
+    "(?i)(<[a-z_:-]*" SECRET_NAME ">)[^<]+",
     "(?i)(\\b(bearer|basic) +)[a-z0-9._~+/-]*[0-9=._][a-z0-9._~+/=-]{5,}",
     "(?i)((authorization|cookie)[\"']? *[:=] *[\"']?)[^\"'\n]+",
     "(?i)(" SECRET_NAME "\\\\?[\"']? *(=>|[:=]) *|--" SECRET_NAME " +|[?&](key|sig|sign)=)"
