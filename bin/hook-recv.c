@@ -10,6 +10,8 @@ static struct list addresses;
 /* Whoever starts a door by hand hears now, and not at the first alert, what it would refuse. */
 static void report_faults(struct door *door) {
     const struct config *config = door->settings.config;
+    if (config->fault != NULL)
+        complain("%s", config->fault);
     if (config_next(config, "source", NULL) == NULL)
         complain("the configuration has no [source NAME] section, so nothing can be posted");
     config_foreach (section, config, "source") {

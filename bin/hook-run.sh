@@ -40,8 +40,15 @@ done
 # cron and inetd give no useful PATH; the other programs are beside this one.
 case $0 in */*) PATH=${0%/*}:$PATH ;; esac
 
-# One complaint about a bad configuration, rather than one from each stage.
-hook-ledger config >/dev/null || exit
+# A slip in a rule must not stop every page: the stages then do without that section, and the judge
+# raises an alert about it. Any other fault is reported once here, rather than by each stage.
+unset HOOK_SALVAGE
+hook-ledger config >/dev/null
+config_status=$?
+if [ "$config_status" -ne 0 ]; then
+    export HOOK_SALVAGE=1
+    hook-ledger config >/dev/null 2>&1 || exit
+fi
 
 hook-ledger feed --cursor run "$mode" --pid $$ |
     hook-adapt |
@@ -54,4 +61,4 @@ hook-ledger feed --cursor run "$mode" --pid $$ |
 # If the last stage was killed, the last mark did not arrive either.
 status=$?
 [ "$status" -lt 128 ] || status=75
-exit "$status"
+exit $((status != 0 ? status : config_status))

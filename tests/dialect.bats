@@ -20,7 +20,7 @@ gives() { equal "$(hook-adapt <<<"$2" | jq -r "${3:-\"\(.dialect) \(.level) \(.t
     local alerts='"alerts":[{"status":"firing","labels":{"alertname":"A","severity":"warning"}}]'
     ends "alertmanager medium A" "{$alerts}" '.alerts[0].status = "resolved"'
     ends "grafana medium A" "{\"orgId\":1,$alerts}" '.alerts[0].status = "resolved"'
-    ends "grafana medium R" '{"ruleId":1,"ruleName":"R","state":"no_data"}' '.state = "ok"'
+    ends "grafana low R" '{"ruleId":1,"ruleName":"R","state":"no_data"}' '.state = "ok"'
     ends "zabbix critical Z" '{"event_id":7,"event_value":1,"event_name":"Z","event_nseverity":5}' \
         '.event_value = "0" | .event_id = "7"'
     ends "icinga medium ssh on h is WARNING" \
@@ -198,4 +198,47 @@ CONF
                     or ($event.title | contains($want.title_contains) | not)))
             | .file' "$folder/expected.jsonl")" ""
     done
+}
+
+# apart PAYLOAD CHANGE: a payload, and the same changed by a jq filter, are two conditions.
+apart() { equal "$(jq -c "., ($2)" <<<"$1" | hook-adapt | jq -r .fingerprint | uniq | wc -l)" 2; }
+
+@test "conditions that only resemble each other are kept apart" {
+    apart '{"alert":{"signature":"Scan"}}' '.alert.signature = "Ransomware"'
+    apart '{"alerts":[{"labels":{"alertname":"A","severity":"warning"}}]}' '.alerts[0].labels.severity = "critical"'
+    apart '{"NOTIFICATIONTYPE":"PROBLEM","HOSTNAME":"h"}' '.SERVICEDISPLAYNAME = "ssh"'
+    apart '{"object_kind":"pipeline","project":{"id":1},"object_attributes":{"ref":"main","status":"failed"}}' \
+        '.object_attributes.source = "parent_pipeline"'
+    apart '{"action":"completed","repository":{"id":1},"workflow_run":{"workflow_id":2,"head_branch":"main",
+        "conclusion":"failure","head_repository":{"id":1}}}' '.workflow_run.head_repository.id = 3'
+}
+
+@test "an EventBridge alarm pairs with its recovery through SNS, and missing data is low" {
+    ends "cloudwatch low E" '{"detail-type":"CloudWatch Alarm State Change","resources":["arn"],
+        "detail":{"alarmName":"E","state":{"value":"INSUFFICIENT_DATA"}}}' \
+        '{Type: "Notification", Message: (.detail.state.value = "OK" | tojson)}'
+}
+
+@test "a plain alert is not ignored for having one key of a sender's" {
+    for extra in '"webhookEvent":"x"' '"object_kind":"x"' '"event":{"event_type":"x","occurred_at":"y"}' \
+        '"sender":{"login":"x"},"organization":"y"'; do
+        gives "plain medium T" "{\"title\":\"T\",$extra}"
+    done
+    gives 2026-12-25T03:00:00Z '{"title":"T","time":"20261225030000"}' .started_at
+}
+
+@test "a shipped dialect that is extended keeps its place in the order" {
+    configure <<<$'[dialect plain]\nlike = plain\nlevel.low = meh'
+    gives "grafana medium A" '{"orgId":1,"title":"T","alerts":[{"labels":{"alertname":"A"}}]}'
+    gives "plain low T" '{"title":"T","level":"meh"}'
+}
+
+@test "secrets in pairs, in JSON within a string, and in labels' URLs stay out of events" {
+    run -0 hook-adapt <<'END'
+{"a":"postgres://u:hunter2/x@db","b":{"key":"DB_PASSWORD","value":"hunter2"},"c":[["Authorization","hunter2"]]}
+{"Type":"Notification","TopicArn":"t","Message":"{\"credentials\":{\"user\":\"a\",\"key\":\"hunter2\"}}"}
+{"title":"T","labels":{"url":"https://u:hunter2@h:8443/a@b?token=hunter2","instance":"https://h:8443/a@b"}}
+END
+    lacks "$output" hunter2
+    contains "$output" '"instance":"https://h:8443/a@b"'
 }

@@ -70,6 +70,8 @@ END
     is_held null '{level: "critical"}'
     is_held repeat '{level: "high"}'
     is_held null '{source: "other"}'
+    is_held null '{fingerprint: "job", recovers: false, rule: "backup.ok"}'
+    is_held null '{fingerprint: "job", recovers: false, rule: "backup.failed"}'
 }
 
 @test "a recovery is held if nobody saw it fire, or has already heard" {

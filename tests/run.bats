@@ -55,6 +55,30 @@ with_stage() {
     equal "$(count event)" 1
 }
 
+@test "a broken rule is left out: pages go on, a card says what broke, and another that it is mended" {
+    start_webhook
+    webhook_channel ops
+    configure <<<$'[source prom]\nauth = none\n[recv]\nstart = none'
+    cp hookline.conf sound.conf
+    configure <<<$'[route drop]\nmatch = title=~"("\nto = none\n[dialect mine]\ntitel = {a}\n[route b]\nto = nowhere'
+    printf 'POST /hook/prom HTTP/1.1\r\nHost: x\r\nContent-Length: 13\r\n\r\n{"title":"T"}' | hook-recv | grep -q ' 200 '
+    run -78 hook-run
+    contains "$output" "hookline.conf:9: match: bad regular expression"
+    run -78 hook-run
+    equal "$(requests .card.title | sort)" $'T\nhookline\'s configuration is broken'
+    contains "$(requests .card.text)" "hookline.conf:9: "
+    cp sound.conf hookline.conf
+    run -0 hook-run
+    equal "$(requests .card.kind | tail -n 1)" recovery
+}
+
+@test "a broken channel stops the pipeline, so that its cards wait rather than go astray" {
+    configure <<<$'[channel ops]\ntype = webhok'
+    receipts 1 1 | hook-ledger -c /dev/null >/dev/null
+    run -78 hook-run
+    equal "$(hook-ledger cat -c /dev/null -k event)" ""
+}
+
 @test "several at once do no harm" {
     start_webhook
     webhook_channel ops

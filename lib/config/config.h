@@ -16,5 +16,11 @@
  */
 bool config_load(struct config *config, const char *path, struct error *error);
 
+/*
+ * The same, but it leaves out each dispensable section that is broken, and sets config->fault: a
+ * slip in a rule must not stop every page. config_load does this too if $HOOK_SALVAGE is set.
+ */
+bool config_salvage(struct config *config, const char *path, struct error *error);
+
 /* Sets $HOOK_CONFIG and $HOOK_STATE, so that the programs we start see what we saw. */
 void config_export(const struct config *config);

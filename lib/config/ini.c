@@ -34,6 +34,7 @@ void config_release(struct config *config) {
     free(config->path);
     free(config->folder);
     free(config->state);
+    free(config->fault);
     *config = (struct config){0};
 }
 

@@ -35,6 +35,7 @@ struct section_spec {
     const char *type;
     bool named; /* [type NAME] rather than [type]. */
     const struct key_spec *keys;
+    bool dispensable; /* Without it, attention fails open and power fails closed. */
 };
 
 struct config_entry {
@@ -58,6 +59,7 @@ struct config {
     char *path; /* Absolute, or "" when there is no file. */
     char *folder;
     char *state; /* The state folder; set by config_load alone. */
+    char *fault; /* The first error that config_salvage got round, or NULL. */
     struct config_section *sections;
     size_t count;
 };

@@ -19,10 +19,20 @@ static const struct shape *usable(const struct dialects *dialects, const char *s
     return NULL;
 }
 
+static void add_shape(struct dialects *dialects, const struct config_section *section) {
+    if (section != NULL && usable(dialects, section->name) == NULL)
+        shape_compile(&dialects->shapes[dialects->count++], section, &dialects->shipped);
+}
+
+/* A replacement keeps the shipped section's place, or a loose one would take every payload. */
 static void add_shapes(struct dialects *dialects, const struct config *config) {
     config_foreach (section, config, "dialect") {
-        if (usable(dialects, section->name) == NULL)
-            shape_compile(&dialects->shapes[dialects->count++], section, &dialects->shipped);
+        if (config_find(&dialects->shipped, "dialect", section->name) == NULL)
+            add_shape(dialects, section);
+    }
+    config_foreach (section, &dialects->shipped, "dialect") {
+        add_shape(dialects, config_find(config, "dialect", section->name));
+        add_shape(dialects, section);
     }
 }
 
@@ -32,7 +42,7 @@ bool dialects_load(struct dialects *dialects, const struct config *config, struc
         return false;
     dialects->shapes = xalloc(config->count + dialects->shipped.count, sizeof *dialects->shapes);
     add_shapes(dialects, config);
-    add_shapes(dialects, &dialects->shipped);
+
     dialects->unknown = usable(dialects, DIALECT_UNKNOWN);
     return dialects->unknown != NULL ||
            fail(error, EX_SOFTWARE, "there is no dialect \"" DIALECT_UNKNOWN "\"");

@@ -1,5 +1,6 @@
 #include "dialect/edit.h"
 
+#include "base/digest.h"
 #include "base/text.h"
 #include "dialect/form.h"
 #include "dialect/secret.h"
@@ -68,7 +69,11 @@ static void redact(const struct edit_subject *subject) {
     if (node_is(subject->node, NODE_OBJECT))
         return; /* Writing it as JSON already did. */
     AUTO_FREE char *text = take_text(subject);
-    secret_add_text(subject->text, text, strlen(text));
+    AUTO_SCANNER scanner = {0};
+    if (*text == '{' && scan_whole(&scanner, text, strlen(text)) == NULL)
+        secret_add_json(subject->text, scanner.nodes);
+    else
+        secret_add_text(subject->text, text, strlen(text));
 }
 
 /* As CloudEvents' headers need: quotes off, then percent signs. */
@@ -80,6 +85,18 @@ static void unescape(const struct edit_subject *subject) {
     value_repair(subject->text, subject->start);
 }
 
+/* What redacting hides may be all that tells two alerts apart, so each value counts, by its digest.
+ */
+static void add_identity(struct buffer *out, const struct node *value) {
+    AUTO_BUFFER leaves = {0};
+    for (const struct node *node = value; node < value + value->span; node++) {
+        if (node->type != NODE_OBJECT && node->type != NODE_ARRAY)
+            node_add_bytes(&leaves, node);
+        buffer_add_byte(&leaves, '\n');
+    }
+    buffer_add_text(out, digest_hex(digest_of(leaves.data, leaves.length)).text);
+}
+
 static void drop_level(const struct edit_subject *subject) {
     if (!node_is(subject->node, NODE_OBJECT))
         return;
@@ -89,7 +106,7 @@ static void drop_level(const struct edit_subject *subject) {
         if (severity_is_key(name))
             continue;
         buffer_printf(subject->text, "%s=", name);
-        secret_add_json(subject->text, key + 1);
+        add_identity(subject->text, key + 1);
         buffer_add_byte(subject->text, ' ');
     }
 }

@@ -1,6 +1,7 @@
 #include "dialect/labels.h"
 
 #include "base/list.h"
+#include "dialect/secret.h"
 #include "dialect/severity.h"
 #include "dialect/value.h"
 #include "json/emit.h"
@@ -140,6 +141,15 @@ void labels_settle(struct labels *labels) {
     labels->count = kept;
 }
 
+/* A label that holds a URL may hold its password or its token. */
+static void emit_value(struct buffer *out, const char *value, size_t length) {
+    AUTO_BUFFER clean = {0};
+    if (strstr(value, "://") != NULL)
+        secret_add_text(&clean, value, length);
+    emit_string(out, clean.data != NULL ? clean.data : value,
+                clean.data != NULL ? clean.length : length);
+}
+
 void labels_emit(struct buffer *out, const struct labels *labels) {
     buffer_add_byte(out, '{');
     for (size_t i = 0; i < labels->count; i++) {
@@ -148,7 +158,7 @@ void labels_emit(struct buffer *out, const struct labels *labels) {
             buffer_add_byte(out, ',');
         emit_string(out, labels->text.data + label->name, label->value - label->name - 1);
         buffer_add_byte(out, ':');
-        emit_string(out, labels->text.data + label->value, label->end - label->value - 1);
+        emit_value(out, labels->text.data + label->value, label->end - label->value - 1);
     }
     buffer_add_byte(out, '}');
 }

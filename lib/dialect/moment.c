@@ -133,9 +133,19 @@ static bool read_calendar(const char *text, int64_t *time) {
     return false;
 }
 
+/* As Unix time in any unit, 14 digits are centuries from now, or in 1970. */
+static bool read_compact(const char *text, int64_t *time) {
+    if (strlen(text) != 14 || strspn(text, DIGITS) != 14)
+        return false;
+    AUTO_FREE char *spelled = xformat("%.4s-%.2s-%.2sT%.2s:%.2s:%.2sZ", text, text + 4, text + 6,
+                                      text + 8, text + 10, text + 12);
+    return time_parse(spelled, time);
+}
+
 bool moment_read(const char *text, int64_t *time) {
     int64_t found;
-    if (!(time_parse(text, &found) || read_unix(text, &found) || read_calendar(text, &found)) ||
+    if (!(time_parse(text, &found) || read_compact(text, &found) || read_unix(text, &found) ||
+          read_calendar(text, &found)) ||
         found < EARLIEST || found >= LATEST)
         return false;
     *time = found;

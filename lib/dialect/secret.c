@@ -57,7 +57,13 @@ struct stretch {
 static struct stretch secret_after(const char *word, const char *at, const char *end) {
     const size_t length = (size_t)(at - word);
     if (end - at > 3 && memcmp(at, "://", 3) == 0) {
-        const char *host = skip_until(at + 3, end, "@/ \"\n");
+        /* After a colon that begins no port, a slash may be part of a password. */
+        const char *colon = skip_until(at + 3, end, ":@/ \"\n");
+        const bool has_password =
+            end - colon > 1 && *colon == ':' && !isdigit((unsigned char)colon[1]);
+        const char *host = has_password ? skip_until(colon + 1, end, ":@ \"\n") : colon;
+        if (host == end || *host != '@')
+            host = skip_until(at + 3, end, "@/ \"\n");
         return (struct stretch){at + 3, host < end && *host == '@' ? host : at + 3};
     }
     const char *sign = skip_any(at, end, "\\\"'");
@@ -95,14 +101,20 @@ static void add_string(struct buffer *out, const struct node *node) {
     emit_string(out, clean.data, clean.length);
 }
 
+static bool is_secret_name(const struct node *node) {
+    return node_is(node, NODE_STRING) && names_secret(node->text, node->length);
+}
+
 static void add_object(struct buffer *out, const struct node *object) {
+    const bool is_secret_pair =
+        is_secret_name(node_get(object, "key")) || is_secret_name(node_get(object, "name"));
     buffer_add_byte(out, '{');
     node_foreach_member (key, object) {
         buffer_add_text(out, key > object + 1 ? "," : "");
         add_string(out, key);
         buffer_add_byte(out, ':');
         AUTO_FREE char *name = node_text(key);
-        if (names_secret(name, strlen(name)))
+        if (names_secret(name, strlen(name)) || (is_secret_pair && text_is(name, "value")))
             buffer_add_text(out, "\"" BLANK "\"");
         else
             secret_add_json(out, key + 1);
@@ -113,6 +125,10 @@ static void add_object(struct buffer *out, const struct node *object) {
 void secret_add_json(struct buffer *out, const struct node *node) {
     if (node->type == NODE_OBJECT) {
         add_object(out, node);
+    } else if (node->type == NODE_ARRAY && node->span == 3 && is_secret_name(node + 1)) {
+        buffer_add_byte(out, '[');
+        add_string(out, node + 1);
+        buffer_add_text(out, ",\"" BLANK "\"]");
     } else if (node->type == NODE_ARRAY) {
         buffer_add_byte(out, '[');
         node_foreach (item, node) {

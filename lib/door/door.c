@@ -70,14 +70,22 @@ static void answer_beat(struct door *door, struct http_exchange *exchange) {
                          "the configuration has no [heartbeat] of that name");
         return;
     }
+    const char *fault = NULL;
     config_foreach (section, config, "source") {
+        if (only != NULL ? !text_is(only, section->name)
+                         : config_text(section, "secret", NULL) == NULL)
+            continue;
         const struct source *source = settings_source(&door->settings, section->name);
-        if (source->fault == NULL &&
-            (only != NULL ? text_is(only, source->name) : source->secrets.count > 0) &&
-            auth_check(source, &exchange->request, &exchange->reply)) {
+        if (source->fault != NULL) {
+            fault = source->fault;
+        } else if (auth_check(source, &exchange->request, &exchange->reply)) {
             hold_for_storing(door, exchange, receipt_of_beat(source, heartbeat->name));
             return;
         }
+    }
+    if (fault != NULL) {
+        refuse_for_now(&exchange->reply, "a source is not set up", fault);
+        return;
     }
     http_reply_error(&exchange->reply, 401, "a beat needs the credentials of a [source]");
     http_reply_header(&exchange->reply, "WWW-Authenticate", "Basic realm=\"hookline\"");
@@ -97,7 +105,11 @@ static void answer_health(struct door *door, struct http_exchange *exchange) {
     if (!door->health_checked)
         door->is_healthy = intake_check(&door->intake, &door->settings, &door->ailment);
     door->health_checked = true;
-    if (door->is_healthy)
+    /* We go on with the last good reading, but no pipeline can start. */
+    if (door->settings.fault.status != 0)
+        refuse_for_now(&exchange->reply, "the configuration is broken",
+                       door->settings.fault.message);
+    else if (door->is_healthy)
         buffer_add_text(http_reply_begin(&exchange->reply, 200, HTTP_TEXT), "ok\n");
     else
         refuse_for_now(&exchange->reply, "the ledger cannot be written", door->ailment.message);

@@ -38,7 +38,7 @@ void settings_refresh(struct settings *settings) {
         return;
     struct config *config = xalloc(1, sizeof *config);
     struct error error;
-    if (config_load(config, settings->path, &error)) {
+    if (config_salvage(config, settings->path, &error)) {
         settings_release(settings);
         settings->config = config;
         settings->sources = xalloc(config->count + 1, sizeof *settings->sources);

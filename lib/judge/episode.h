@@ -40,6 +40,10 @@ struct episode {
     int64_t settle_at;
 };
 
+static inline bool episode_is_firing(const struct episode *episode) {
+    return episode->state == EPISODE_OPEN && episode->flap != FLAP_RESTING;
+}
+
 /* Whether it waits behind a silence or an inhibitor, and so must not expire before people hear. */
 bool episode_is_put_off(const struct episode *episode);
 

@@ -21,7 +21,8 @@ static bool tick(void *docket, struct loop *loop, struct error *error) {
         if (!tick_episodes(judge, loop_output(loop), &more, error) || !loop_breathe(loop, error))
             return false;
     }
-    return tick_heartbeats(judge, loop_output(loop), error);
+    return tick_heartbeats(judge, loop_output(loop), error) &&
+           tick_configuration(judge, loop_output(loop), error);
 }
 
 static bool commit(void *docket, struct error *error) {

@@ -132,7 +132,7 @@ static bool check_one(struct ledger *ledger, const struct config_section *sectio
     const int64_t allowed =
         config_duration(section, "every", 0) + config_duration(section, "grace", DEFAULT_GRACE);
     const bool missed = clock_now() - (beat_at > 0 ? beat_at : known_at) > allowed;
-    if (missed != (episode.state == EPISODE_OPEN && episode.flap != FLAP_RESTING))
+    if (missed != episode_is_firing(&episode))
         *event = make_event(section, missed, beat_at);
     return true;
 }

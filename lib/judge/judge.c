@@ -31,6 +31,12 @@ void judge_release(struct judge *judge) {
 
 /* An event that a user's own program wrote may have no fingerprint; it must still reach people. */
 struct id judge_condition(const json_t *event) {
+    /* With no recovery to pair, another rule about the same thing is news: "failed" after "ok". */
+    if (json_is_false(json_object_get(event, "recovers")) && *field_text(event, "rule") != '\0')
+        return episode_condition(
+            field_text(event, "source"),
+            digest_hex(digest_of_pair(field_text(event, "fingerprint"), field_text(event, "rule")))
+                .text);
     if (*field_text(event, "fingerprint") != '\0')
         return episode_condition(field_text(event, "source"), field_text(event, "fingerprint"));
     AUTO_FREE char *labels = json_dumps(json_object_get(event, "labels"), JSON_SORT_KEYS);

@@ -80,3 +80,22 @@ bool tick_heartbeats(struct judge *judge, struct buffer *lines, struct error *er
         raised = judge_raise(judge, json_array_get(events, i), lines, error);
     return raised;
 }
+
+bool tick_configuration(struct judge *judge, struct buffer *lines, struct error *error) {
+    const struct config *config = judge->config;
+    json_auto_t *event = record_new("event", id_fresh().text);
+    AUTO_FREE char *body =
+        config->fault != NULL
+            ? xformat("%s\nThat section is left out until it is mended.", config->fault)
+            : xstrdup("");
+    json_object_update_new(
+        event, json_pack("{s:s, s:s, s:s, s:s, s:o, s:s, s:{}, s:o, s:b}", "source", "hookline",
+                         "status", config->fault != NULL ? "firing" : "resolved", "level", "high",
+                         "title", "hookline's configuration is broken", "body", tree_string(body),
+                         "rule", "HooklineBrokenConfiguration", "labels", "fingerprint",
+                         tree_string(config->path), "raised", true));
+    struct episode episode;
+    return episode_load_latest(judge->ledger, judge_condition(event).text, &episode, error) &&
+           ((config->fault != NULL) == episode_is_firing(&episode) ||
+            judge_raise(judge, event, lines, error));
+}

@@ -10,4 +10,7 @@
  */
 bool tick_episodes(struct judge *judge, struct buffer *lines, bool *more, struct error *error);
 
+/* Raises an alert while a section of the configuration is left out, and its recovery afterwards. */
+bool tick_configuration(struct judge *judge, struct buffer *lines, struct error *error);
+
 bool tick_heartbeats(struct judge *judge, struct buffer *lines, struct error *error);
