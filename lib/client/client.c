@@ -62,6 +62,18 @@ static size_t keep_header(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
+/* Given a folder of certificates as well as a file, libcurl parses the file again for each
+ * connection. */
+static void set_trust(CURL *handle) {
+    const char *file = getenv("SSL_CERT_FILE");
+    if (file == NULL || *file == '\0')
+        file = curl_version_info(CURLVERSION_NOW)->cainfo;
+    if (file == NULL)
+        return;
+    curl_easy_setopt(handle, CURLOPT_CAINFO, file);
+    curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
+}
+
 static void set_request(CURL *handle, const struct request *request, struct reply *reply) {
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
 #if LIBCURL_VERSION_NUM >= 0x075700
@@ -70,8 +82,7 @@ static void set_request(CURL *handle, const struct request *request, struct repl
 #else
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-    if (getenv("SSL_CERT_FILE") != NULL)
-        curl_easy_setopt(handle, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
+    set_trust(handle);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "hookline/" HOOK_VERSION);

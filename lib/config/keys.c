@@ -8,6 +8,7 @@ static const struct key_spec top_keys[] = {
 };
 
 static const struct key_spec probe_keys[] = {
+    {.name = "model", .type = VALUE_TEXT},
     {.name = "levels", .type = VALUE_LIST, .choices = "critical high medium low info none"},
     {.name = "read", .type = VALUE_PATHS, .repeats = true},
     {.name = "command-timeout", .type = VALUE_DURATION},

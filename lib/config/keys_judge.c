@@ -116,7 +116,9 @@ bool config_check_judge(const struct config *config, struct error *error) {
             return false;
     }
     const struct config_section *judge = config_find(config, "judge", "");
-    return check_name(judge, "model", error) && check_positive(judge, "deadline", error) &&
-           check_positive(judge, "parallel", error) && check_positive(judge, "expire", error) &&
+    return check_name(judge, "model", error) &&
+           check_name(config_find(config, "probe", ""), "model", error) &&
+           check_positive(judge, "deadline", error) && check_positive(judge, "parallel", error) &&
+           check_positive(judge, "expire", error) &&
            check_positive(config_find(config, "budget", ""), "window", error);
 }

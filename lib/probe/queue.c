@@ -89,9 +89,8 @@ static bool investigate(struct inquiry *inquiry, struct runbook *runbook, struct
     }
     if (runbook->name != NULL)
         return walk_runbook(inquiry, runbook, error);
-    inquiry_settle(
-        inquiry, faults.count > 0 ? "failed" : "done",
-        "Nothing was checked: no runbook is for this alert, and no model is configured.");
+    inquiry_settle(inquiry, faults.count > 0 ? "failed" : "done",
+                   "Nothing was checked: no runbook is for this alert, and no model was used.");
     return true;
 }
 

@@ -49,8 +49,9 @@ void crew_call(struct crew *crew, const char *lane) {
 }
 
 static _Noreturn void become_worker(const char *lane, pid_t filter, int bell, int lines) {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == filter &&
-        dup2(bell, STDIN_FILENO) >= 0 && dup2(lines, STDOUT_FILENO) >= 0)
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != filter)
+        _exit(EX_OSERR); /* The filter died before we could be tied to it. */
+    if (dup2(bell, STDIN_FILENO) >= 0 && dup2(lines, STDOUT_FILENO) >= 0)
         execl("/proc/self/exe", program_invocation_short_name, "work", "--", lane, (char *)NULL);
     complain("cannot start a worker: %s", strerror(errno));
     _exit(EX_OSERR);
