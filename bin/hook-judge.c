@@ -62,9 +62,9 @@ static bool run_errand(errand *run, enum ledger_mode mode, const struct invocati
 }
 
 /* The caller frees it. */
-static char *join_matchers(const struct invocation *invocation) {
+static char *join_matchers(const struct invocation *invocation, int first) {
     AUTO_LIST words = {0};
-    for (int i = 0; i < invocation->count; i++)
+    for (int i = first; i < invocation->count; i++)
         list_add(&words, invocation->operands[i]);
     return list_join(&words, ", ");
 }
@@ -83,7 +83,8 @@ static bool read_end(int64_t *ends_at, struct error *error) {
 
 static bool make_silence(struct ledger *ledger, const struct invocation *invocation,
                          struct request_note note, json_t *records, struct error *error) {
-    AUTO_FREE char *matchers = join_matchers(invocation);
+    AUTO_FREE char *matchers =
+        join_matchers(invocation, text_is(invocation->operands[0], "add")); /* As amtool has it. */
     int64_t ends_at;
     if (!read_end(&ends_at, error) ||
         !request_silence(ledger, matchers, ends_at, options.dry_run, note, records, error))
@@ -95,9 +96,9 @@ static bool make_silence(struct ledger *ledger, const struct invocation *invocat
 
 static bool list_silences(struct ledger *ledger, const struct invocation *invocation,
                           struct request_note note, json_t *records, struct error *error) {
-    (void)invocation;
     (void)note;
-    return silences_list(ledger, records, error);
+    return silences_list(ledger, records, error) &&
+           silences_list_windows(invocation->config, records, error);
 }
 
 static bool end_silence(struct ledger *ledger, const struct invocation *invocation,
@@ -123,7 +124,7 @@ static bool run_silence(const struct invocation *invocation, struct error *error
 
 static bool acknowledge(struct ledger *ledger, const struct invocation *invocation,
                         struct request_note note, json_t *records, struct error *error) {
-    AUTO_FREE char *target = join_matchers(invocation);
+    AUTO_FREE char *target = join_matchers(invocation, 0);
     return request_ack(ledger, target, options.group, note, records, error);
 }
 

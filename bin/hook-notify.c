@@ -1,4 +1,5 @@
-/* hook-notify: makes a card of whatever people should hear of, and delivers it through the outbox.
+/*
+ * hook-notify: makes a card of whatever people should hear of, and delivers it through the outbox.
  */
 #include "cli/cli.h"
 #include "ledger/store.h"
@@ -48,7 +49,8 @@ static bool take_event(void *state, const struct record *event, struct loop *loo
     const struct id gate = record_id_in(event, "held");
     if (gate.text[0] == '\0')
         return take_record(state, event, loop, error);
-    /* Someone who tries the same payload twice at a prompt would otherwise see nothing, and wonder.
+    /*
+     * Someone who tries the same payload twice at a prompt would otherwise see nothing, and wonder.
      */
     if (node_equals(node_get(event->root, "source"), "stdin") && isatty(STDERR_FILENO))
         complain("no card for %s: the judge held it (%s)", event->id.text, gate.text);

@@ -40,7 +40,8 @@ static bool serve_addresses(struct door *door, struct error *error) {
     return http_serve(&entrances, &door->service, error);
 }
 
-/* Serves even with no configuration: a launcher whose client is left waiting starts us in a loop.
+/*
+ * Serves even with no configuration: a launcher whose client is left waiting starts us in a loop.
  */
 static bool serve_inherited(struct door *door, struct error *error) {
     AUTO_ENTRANCES entrances = {0};

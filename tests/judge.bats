@@ -164,7 +164,7 @@ END
 }
 
 @test "an alert that is never restated does not expire behind a long silence" {
-    silence --for 3d team=db
+    silence add --for 3d team=db
     is_held silenced "$DB"
     at 04T09:00
     tick
@@ -221,6 +221,7 @@ END
     try 26T22:30 null # Thursday
     try 27T21:59 null
     try 27T22:00 silenced
+    equal "$(hook-judge silence list --text)" "[silence backups]  until 2026-03-28T03:00:00Z  team=db  "
     try 28T02:59 silenced
     at 28T03:00
     tick

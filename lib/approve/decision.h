@@ -1,4 +1,5 @@
-/* A person's yes or no. Each refusal here comes before anything is written, so it uses nothing up.
+/*
+ * A person's yes or no. Each refusal here comes before anything is written, so it uses nothing up.
  */
 #pragma once
 

@@ -92,7 +92,8 @@ bool execute_fix(struct ledger *ledger, const struct config *config, const json_
     const char *id = field_text(proposal, "id");
     const char *signers = config_text(config_find(config, "approve", ""), "signers", "");
     AUTO_CLAIM claim = CLAIM_NONE;
-    /* The claim is taken in turn, so whoever finds it held also finds the decision that it guards.
+    /*
+     * The claim is taken in turn, so whoever finds it held also finds the decision that it guards.
      */
     if (!signature_check(approval, proposal, signers, error) || !ledger_begin(ledger, error) ||
         !decision_may_approve(ledger, config, proposal, error) ||

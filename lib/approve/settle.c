@@ -17,7 +17,8 @@ struct standing {
     int64_t wait;
 };
 
-/* By the ledger's order, which no clock can confuse. A recovery counts from when it was received.
+/*
+ * By the ledger's order, which no clock can confuse. A recovery counts from when it was received.
  */
 static bool ended_before_fix(struct ledger *ledger, const struct standing *standing, bool *before,
                              struct error *error) {

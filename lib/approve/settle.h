@@ -6,7 +6,8 @@
 
 #include <jansson.h>
 
-/* Stores, in the open batch, each execution and verification that is due, and appends it to made.
+/*
+ * Stores, in the open batch, each execution and verification that is due, and appends it to made.
  */
 bool settle_fixes(struct ledger *ledger, const struct config *config, json_t *made,
                   struct error *error);

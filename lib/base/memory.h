@@ -1,4 +1,5 @@
-/* Allocation that cannot fail: out of memory, a program exits, and the feed brings its work again.
+/*
+ * Allocation that cannot fail: out of memory, a program exits, and the feed brings its work again.
  */
 #pragma once
 

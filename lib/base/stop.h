@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Starts catching those signals, except any that the caller's parent ignored, and ignores SIGPIPE.
+/*
+ * Starts catching those signals, except any that the caller's parent ignored, and ignores SIGPIPE.
  */
 void stop_catch(void);
 

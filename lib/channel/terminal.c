@@ -1,5 +1,7 @@
-/* Cards on stderr. Only our own words start at the margin, so no alert can forge a card or a
- * command. */
+/*
+ * Cards on stderr. Only our own words start at the margin, so no alert can forge a card or a
+ * command.
+ */
 #include "channel/channel.h"
 
 #include "base/file.h"

@@ -165,7 +165,8 @@ static bool check_usage(const struct command_line *line, const struct cli_verb *
 }
 
 static bool start_up(struct error *error) {
-    /* Were stdout closed, the ledger could be opened in its place and have records printed on it.
+    /*
+     * Were stdout closed, the ledger could be opened in its place and have records printed on it.
      */
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
         if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)

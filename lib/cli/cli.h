@@ -43,7 +43,8 @@ struct cli_program {
     const struct cli_verb *verbs;
     const struct cli_option *options;
 
-    /* Which operand, from 1 and counting the verb, names a command whose own options follow; or 0.
+    /*
+     * Which operand, from 1 and counting the verb, names a command whose own options follow; or 0.
      */
     int command_at;
 };

@@ -62,8 +62,10 @@ static size_t keep_header(char *bytes, size_t size, size_t count, void *context)
     return size * count;
 }
 
-/* Given a folder of certificates as well as a file, libcurl parses the file again for each
- * connection. */
+/*
+ * Given a folder of certificates as well as a file, libcurl parses the file again for each
+ * connection.
+ */
 static void set_trust(CURL *handle) {
     const char *file = getenv("SSL_CERT_FILE");
     if (file == NULL || *file == '\0')

@@ -6,7 +6,8 @@
 /* Where hook-post finds the door, unless "[recv] socket" says otherwise. */
 #define DEFAULT_JOB_SOCKET "/run/hookline-jobs.sock"
 
-/* A job's source is this, then the user that the kernel vouched for. No [source] can be so named.
+/*
+ * A job's source is this, then the user that the kernel vouched for. No [source] can be so named.
  */
 #define JOB_SOURCE "job:"
 

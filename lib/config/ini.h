@@ -1,4 +1,5 @@
-/* The one INI reader. What may be written is given by tables; see hookline.conf(5) for the syntax.
+/*
+ * The one INI reader. What may be written is given by tables; see hookline.conf(5) for the syntax.
  */
 #pragma once
 
@@ -85,7 +86,8 @@ const struct config_section *config_next(const struct config *config, const char
 const struct config_entry *config_next_value(const struct config_section *section, const char *key,
                                              const struct config_entry *after);
 
-/* NULL if the file has no such section. The functions below take that NULL, and give the default.
+/*
+ * NULL if the file has no such section. The functions below take that NULL, and give the default.
  */
 const struct config_section *config_find(const struct config *config, const char *type,
                                          const char *name);

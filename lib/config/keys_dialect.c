@@ -1,4 +1,5 @@
-/* The keys of [dialect NAME]; see hookline-dialects(5). What their values mean is in lib/dialect.
+/*
+ * The keys of [dialect NAME]; see hookline-dialects(5). What their values mean is in lib/dialect.
  */
 #include "config/keys.h"
 

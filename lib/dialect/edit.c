@@ -85,7 +85,8 @@ static void unescape(const struct edit_subject *subject) {
     value_repair(subject->text, subject->start);
 }
 
-/* What redacting hides may be all that tells two alerts apart, so each value counts, by its digest.
+/*
+ * What redacting hides may be all that tells two alerts apart, so each value counts, by its digest.
  */
 static void add_identity(struct buffer *out, const struct node *value) {
     AUTO_BUFFER leaves = {0};

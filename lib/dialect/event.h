@@ -52,7 +52,8 @@ void event_read(struct event *event, const struct shape *shape, const struct sco
 void event_of_fault(struct event *event, const struct origin *origin, const char *rule,
                     const char *title, const char *body);
 
-/* Adds the record and a newline. A fault, unless NULL, is a member and the body's first paragraph.
+/*
+ * Adds the record and a newline. A fault, unless NULL, is a member and the body's first paragraph.
  */
 void event_write(struct buffer *out, struct event *event, const struct origin *origin, size_t place,
                  const char *fault);

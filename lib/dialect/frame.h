@@ -26,7 +26,8 @@ struct frame {
 
 void frame_release(struct frame *frame);
 
-/* A framer (see reader.h). A piece is a document, what lies between two, or a line of other text.
+/*
+ * A framer (see reader.h). A piece is a document, what lies between two, or a line of other text.
  */
 size_t frame_next(struct frame *frame, const char *bytes, size_t length, size_t seen, bool at_end);
 

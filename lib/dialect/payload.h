@@ -42,7 +42,8 @@ void job_set_fault(struct job *job, const char *reason);
 void job_print_card(struct job *job, const char *rule, const char *title, const char *body,
                     const char *about);
 
-/* Takes a payload, or a list of them. With too many alerts it prints none, and fails: EX_DATAERR.
+/*
+ * Takes a payload, or a list of them. With too many alerts it prints none, and fails: EX_DATAERR.
  */
 bool payload_take(struct job *job, const struct node *document, struct error *error);
 

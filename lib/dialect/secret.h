@@ -1,4 +1,5 @@
-/* Keeps credentials out of the parts of a payload that are copied with no mapping to choose them.
+/*
+ * Keeps credentials out of the parts of a payload that are copied with no mapping to choose them.
  */
 #pragma once
 

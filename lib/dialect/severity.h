@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-/* Takes "CRIT", "Sev-1", "P2 (major)" and the like. Returns false for a word that it does not know.
+/*
+ * Takes "CRIT", "Sev-1", "P2 (major)" and the like. Returns false for a word that it does not know.
  */
 bool severity_read(const char *text, enum level *level);
 

@@ -1,4 +1,5 @@
-/* Schemes that sign the body, or "TIMESTAMP:body", with HMAC-SHA256 keyed by the secret as typed.
+/*
+ * Schemes that sign the body, or "TIMESTAMP:body", with HMAC-SHA256 keyed by the secret as typed.
  */
 #include "door/schemes.h"
 

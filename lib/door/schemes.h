@@ -1,4 +1,5 @@
-/* The verifiers that the rows of auth.c name. Each runs only once its headers are known to exist.
+/*
+ * The verifiers that the rows of auth.c name. Each runs only once its headers are known to exist.
  */
 #pragma once
 

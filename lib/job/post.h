@@ -1,12 +1,15 @@
-/* One small POST to the door's Unix socket, without libcurl, which every cron job would pay to
- * load. */
+/*
+ * One small POST to the door's Unix socket, without libcurl, which every cron job would pay to
+ * load.
+ */
 #pragma once
 
 #include "base/buffer.h"
 
 #include <stdint.h>
 
-/* Succeeds once the door has answered 200. It tries again while the door is busy, until time is up.
+/*
+ * Succeeds once the door has answered 200. It tries again while the door is busy, until time is up.
  */
 bool post_to_door(const char *socket_path, const char *target, const struct buffer *json,
                   int64_t patience, struct error *error);

@@ -20,6 +20,13 @@ static void show_silence(const json_t *silence, struct buffer *line) {
         buffer_printf(line, ": %s", field_text(silence, "reason"));
 }
 
+static void show_window(const json_t *window, struct buffer *line) {
+    const char *until = field_text(window, "ends_at");
+    buffer_printf(line, "[silence %s]  %s%s  %s  %s", field_text(window, "name"),
+                  *until != '\0' ? "until " : "not now", until, field_text(window, "matchers"),
+                  field_text(window, "reason"));
+}
+
 static void show_match(const json_t *match, struct buffer *line) {
     buffer_printf(line, "  matches %s  %s", field_text(match, "episode"),
                   field_text(match, "title"));
@@ -115,15 +122,11 @@ void display_judgement(struct buffer *out, const json_t *record) {
         const char *kind;
         void (*show)(const json_t *record, struct buffer *line);
     } showers[] = {
-        {"silence", show_silence},
-        {"match", show_match},
-        {"ack", show_ack},
-        {"ruling", show_ruling},
-        {"disagreement", show_disagreement},
-        {"tally", show_tally},
-        {"case", show_case},
-        {"evaluation", show_evaluation},
-        {"event", show_rehearsed},
+        {"silence", show_silence},       {"window", show_window},
+        {"match", show_match},           {"ack", show_ack},
+        {"ruling", show_ruling},         {"disagreement", show_disagreement},
+        {"tally", show_tally},           {"case", show_case},
+        {"evaluation", show_evaluation}, {"event", show_rehearsed},
         {"rehearsal", show_rehearsal},
     };
     AUTO_BUFFER line = {0};

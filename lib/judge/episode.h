@@ -31,7 +31,8 @@ struct episode {
     bool overruled;       /* A model would have, or would have lowered a critical. */
     bool acked;
 
-    /* What keeps it from people for now: a silence or another episode. It is looked at again then.
+    /*
+     * What keeps it from people for now: a silence or another episode. It is looked at again then.
      */
     struct id held_by;
     int64_t review_at;
@@ -55,7 +56,8 @@ bool episode_load(struct ledger *ledger, const char *id, struct episode *episode
 bool episode_load_latest(struct ledger *ledger, const char *condition, struct episode *episode,
                          struct error *error);
 
-/* One open episode that is due a review, has settled, or was last heard of before the given time.
+/*
+ * One open episode that is due a review, has settled, or was last heard of before the given time.
  */
 bool episode_load_due(struct ledger *ledger, int64_t heard_before, struct episode *episode,
                       struct error *error);

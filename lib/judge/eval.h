@@ -1,4 +1,5 @@
-/* Tries the present prompt and model on labelled cases, and makes such cases of people's rulings.
+/*
+ * Tries the present prompt and model on labelled cases, and makes such cases of people's rulings.
  */
 #pragma once
 

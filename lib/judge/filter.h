@@ -7,7 +7,9 @@
 
 bool judge_filter(const struct config *config, struct error *error);
 
-/* Given events on stdin, it is a filter too. Otherwise print gets each stored event, then the
- * totals. */
+/*
+ * Given events on stdin, it is a filter too. Otherwise print gets each stored event, then the
+ * totals.
+ */
 bool judge_dry_run(const struct config *config, void (*print)(const json_t *record),
                    struct error *error);

@@ -4,8 +4,10 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Whether an event is a matter of its own, which no model may hold: a task, or word of our own
- * fault. */
+/*
+ * Whether an event is a matter of its own, which no model may hold: a task, or word of our own
+ * fault.
+ */
 bool event_stands_alone(const json_t *event);
 
 /*

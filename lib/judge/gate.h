@@ -1,4 +1,5 @@
-/* The gates: each may keep an event from people. The first that holds it is the last that is tried.
+/*
+ * The gates: each may keep an event from people. The first that holds it is the last that is tried.
  */
 #pragma once
 

@@ -75,7 +75,8 @@ static void add_key(struct list *keys, const struct inhibition *rule, const json
     list_add(keys, digest_hex(digest_of_pair(rule->signature.text, values.data)).text);
 }
 
-/* As in Alertmanager, two alerts that each match both sides do not hold one another, or themselves.
+/*
+ * As in Alertmanager, two alerts that each match both sides do not hold one another, or themselves.
  */
 void inhibitions_keys(const struct inhibitions *inhibitions, const json_t *event,
                       struct list *offered, struct list *feared) {
@@ -120,8 +121,10 @@ bool inhibitions_find(const struct inhibitions *inhibitions, const json_t *event
     inhibitions_keys(inhibitions, event, &offered, &feared);
     *holder = id_from(NULL);
     for (size_t i = 0; i < feared.count && holder->text[0] == '\0'; i++) {
-        /* Never itself, nor one that it holds, or two rules could hide both sides; and never one
-         * that a model kept quiet, or its answer could hold a critical. */
+        /*
+         * Never itself, nor one that it holds, or two rules could hide both sides; and never one
+         * that a model kept quiet, or its answer could hold a critical.
+         */
         AUTO_ROWS rows = sql_query(inhibitions->ledger,
                                    "SELECT episode FROM inhibitors JOIN episodes ON id = episode"
                                    " WHERE key = ?1 AND episode <> ?2 AND held_by <> ?2"

@@ -1,4 +1,5 @@
-/* Gives an event its episode, its gates and its verdict, and stores it. It never waits for a model.
+/*
+ * Gives an event its episode, its gates and its verdict, and stores it. It never waits for a model.
  */
 #pragma once
 

@@ -15,7 +15,8 @@ struct rehearsal {
 
 #define AUTO_REHEARSAL AUTO(rehearsal_release) struct rehearsal
 
-/* Start from {0}. Replays everything that is stored, and leaves the clock stopped at the present.
+/*
+ * Start from {0}. Replays everything that is stored, and leaves the clock stopped at the present.
  */
 bool rehearsal_start(struct rehearsal *rehearsal, const struct config *config, struct error *error);
 void rehearsal_release(struct rehearsal *rehearsal);

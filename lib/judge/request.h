@@ -17,7 +17,8 @@ bool request_silence(struct ledger *ledger, const char *matchers, int64_t ends_a
 bool request_silence_end(struct ledger *ledger, const char *typed, struct request_note note,
                          json_t *records, struct error *error);
 
-/* target is an id, or matchers. With group, it is a rule's name or stands for its episode's rule.
+/*
+ * target is an id, or matchers. With group, it is a rule's name or stands for its episode's rule.
  */
 bool request_ack(struct ledger *ledger, const char *target, bool group, struct request_note note,
                  json_t *records, struct error *error);

@@ -1,4 +1,5 @@
-/* Verdicts that were paid for, kept for the alerts that can share them. Using one never renews it.
+/*
+ * Verdicts that were paid for, kept for the alerts that can share them. Using one never renews it.
  */
 #pragma once
 

@@ -21,8 +21,10 @@ bool rulings_prepare(struct ledger *ledger, struct error *error) {
            ledger_require(ledger, &schema, error);
 }
 
-/* The verdict is served no more, and an alert that is still held gets its card and its
- * investigation. */
+/*
+ * The verdict is served no more, and an alert that is still held gets its card and its
+ * investigation.
+ */
 static bool make_amends(struct ledger *ledger, const struct episode *episode, const json_t *firing,
                         struct error *error) {
     const char *paid_by = field_text(json_object_get(firing, "verdict"), "from");

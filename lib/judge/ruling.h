@@ -5,7 +5,8 @@
 
 bool rulings_prepare(struct ledger *ledger, struct error *error);
 
-/* Stores a ruling record, in the open batch, after setting its "regret". A later one replaces it.
+/*
+ * Stores a ruling record, in the open batch, after setting its "regret". A later one replaces it.
  */
 bool ruling_apply(struct ledger *ledger, json_t *ruling, const struct episode *episode,
                   const json_t *firing, struct error *error);
@@ -17,7 +18,8 @@ bool ack_apply(struct ledger *ledger, const json_t *ack, struct error *error);
 bool rulings_wanted(struct ledger *ledger, int64_t most, struct list *episodes,
                     struct error *error);
 
-/* Appends the standing ruling of each episode: a person's, or else, if asked for, an inferred one.
+/*
+ * Appends the standing ruling of each episode: a person's, or else, if asked for, an inferred one.
  */
 bool rulings_standing(struct ledger *ledger, bool with_inferred, json_t *rulings,
                       struct error *error);

@@ -167,3 +167,22 @@ bool silences_list(struct ledger *ledger, json_t *records, struct error *error) 
     }
     return rows_end(&rows, error);
 }
+
+bool silences_list_windows(const struct config *config, json_t *records, struct error *error) {
+    config_foreach (section, config, "silence") {
+        struct window window;
+        AUTO_LIST matchers = {0};
+        if (!window_read(&window, section, error))
+            return false;
+        config_list(section, "match", &matchers);
+        AUTO_FREE char *joined = list_join(&matchers, ", ");
+        const int64_t until = window_open_until(&window, clock_now());
+        json_t *record = record_new("window", id_derive(section->name, "window").text);
+        field_set_text(record, "name", section->name);
+        field_set_text(record, "matchers", joined);
+        field_set_text(record, "ends_at", until > 0 ? time_format(until).text : NULL);
+        field_set_text(record, "reason", config_text(section, "reason", NULL));
+        json_array_append_new(records, record);
+    }
+    return true;
+}

@@ -32,3 +32,6 @@ bool silence_apply(struct ledger *ledger, const json_t *record, struct error *er
 
 /* Appends the records of those that have not ended. */
 bool silences_list(struct ledger *ledger, json_t *records, struct error *error);
+
+/* Appends a record for each of the configuration's windows, with when it closes if it is open. */
+bool silences_list_windows(const struct config *config, json_t *records, struct error *error);

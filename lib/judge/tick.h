@@ -1,5 +1,7 @@
-/* What the judge does because time has passed. Each event is stored in the commit that ends its
- * cause. */
+/*
+ * What the judge does because time has passed. Each event is stored in the commit that ends its
+ * cause.
+ */
 #pragma once
 
 #include "judge/judge.h"

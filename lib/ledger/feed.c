@@ -110,7 +110,8 @@ static bool gather_batch(struct feed *feed, int64_t head, struct error *error) {
     return rows_end(&rows, error);
 }
 
-/* Prints up to the present head. Marks on the way keep a long backlog's progress through a crash.
+/*
+ * Prints up to the present head. Marks on the way keep a long backlog's progress through a crash.
  */
 static bool catch_up(struct feed *feed, struct error *error) {
     int64_t head;
@@ -138,7 +139,8 @@ static bool follow(struct feed *feed, struct error *error) {
     return true;
 }
 
-/* While its records are on their way, this feed takes the new ones too, so a storm is one pipeline.
+/*
+ * While its records are on their way, this feed takes the new ones too, so a storm is one pipeline.
  */
 static bool linger(struct feed *feed, struct error *error) {
     int64_t cursor = -1, progress_at = clock_elapsed();

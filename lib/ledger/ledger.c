@@ -165,7 +165,8 @@ bool ledger_commit(struct ledger *ledger, struct error *error) {
     return true;
 }
 
-/* A commit is either still in the log, or was copied to the database by a checkpoint, which syncs.
+/*
+ * A commit is either still in the log, or was copied to the database by a checkpoint, which syncs.
  */
 bool ledger_sync(struct ledger *ledger, struct error *error) {
     sqlite3_file *log = NULL;

@@ -44,7 +44,8 @@ void ledger_rollback(struct ledger *ledger);
  */
 bool ledger_sync(struct ledger *ledger, struct error *error);
 
-/* A subject's tables. Migration N takes them from version N to N + 1; a released one never changes.
+/*
+ * A subject's tables. Migration N takes them from version N to N + 1; a released one never changes.
  */
 struct schema {
     const char *subject;

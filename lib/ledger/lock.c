@@ -62,7 +62,8 @@ static void interrupt_only(int number) {
     (void)number;
 }
 
-/* The kernel has no timed lock, so a timer interrupts the wait. It repeats, in case it came early.
+/*
+ * The kernel has no timed lock, so a timer interrupts the wait. It repeats, in case it came early.
  */
 static bool wait_for_lock(int file, off_t place, int64_t deadline) {
     if (set_lock(file, F_OFD_SETLK, F_WRLCK, place))

@@ -62,7 +62,8 @@ bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, s
     return rows_end(&rows, error);
 }
 
-/* In turn: the record and what it caused, its events, their episodes, and those events' receipts.
+/*
+ * In turn: the record and what it caused, its events, their episodes, and those events' receipts.
  */
 static const char story_positions[] =
     "WITH origin (id) AS (SELECT ?1 UNION SELECT cause FROM records WHERE id = ?1),"

@@ -78,7 +78,8 @@ static bool is_in_wal_mode(struct ledger *ledger) {
 /* For a new file, or one restored from a dump. SQLite does not wait for this lock, so we do. */
 static bool enter_wal_mode(struct ledger *ledger, struct error *error) {
     const int64_t deadline = clock_elapsed() + ledger->patience;
-    /* Freed pages can be given back to the disk only if this is asked for before the first table.
+    /*
+     * Freed pages can be given back to the disk only if this is asked for before the first table.
      */
     while (
         !run_script(ledger, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL", error)) {

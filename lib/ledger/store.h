@@ -1,8 +1,8 @@
 /*
  * Records in the ledger: append-only, each id once, each chained to the one before.
  *   digest = BLAKE2b-256(line)
- *   link   = BLAKE2b-256(previous link, or 32 zero bytes || position as 8 bytes, big-endian ||
- * digest)
+ *   link   = BLAKE2b-256(previous link || position as 8 big-endian bytes || digest)
+ * Before the first record, the previous link is 32 zero bytes.
  */
 #pragma once
 

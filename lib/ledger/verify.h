@@ -1,4 +1,5 @@
-/* Walks the chain, in constant memory, and works out again all that was stored about each record.
+/*
+ * Walks the chain, in constant memory, and works out again all that was stored about each record.
  */
 #pragma once
 

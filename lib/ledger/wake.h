@@ -11,8 +11,10 @@
  */
 bool wake_pipeline(struct ledger *ledger, const struct config *config, struct error *error);
 
-/* The same for a person's verb. Another user's pipeline could not read the secrets, so cron does
- * it. */
+/*
+ * The same for a person's verb. Another user's pipeline could not read the secrets, so cron does
+ * it.
+ */
 void wake_after_verb(struct ledger *ledger, const struct config *config);
 
 /* For the feed, once it holds the run lock and before it reads: nobody is on the way any more. */

@@ -1,4 +1,5 @@
-/* What has been learned of a model's server. It is in the ledger, since pipelines are short-lived.
+/*
+ * What has been learned of a model's server. It is in the ledger, since pipelines are short-lived.
  */
 #pragma once
 

@@ -13,12 +13,15 @@ struct redactor {
 
 void redactor_release(struct redactor *redactor);
 
-/* Learns the secrets that are at hand in the configuration, and those in the files of one section.
+/*
+ * Learns the secrets that are at hand in the configuration, and those in the files of one section.
  */
 void redactor_learn(struct redactor *redactor, const struct config_section *own);
 
-/* At most limit bytes, cut after redacting so that no half of a secret is left. The caller frees
- * it. */
+/*
+ * At most limit bytes, cut after redacting so that no half of a secret is left. The caller frees
+ * it.
+ */
 char *redact(struct redactor *redactor, const char *text, size_t limit);
 
 /* Whether a label or field of this name holds a secret, whatever its value looks like. */

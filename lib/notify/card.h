@@ -1,4 +1,5 @@
-/* The neutral card: what a person is told of a record, in no platform's markup. See hook-notify(1).
+/*
+ * The neutral card: what a person is told of a record, in no platform's markup. See hook-notify(1).
  */
 #pragma once
 

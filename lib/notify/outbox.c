@@ -65,8 +65,10 @@ bool outbox_add(const struct outbox *outbox, const json_t *card, const char *cha
                      "ttttt", delivery.text, outbox->config->path, channel, episode, text);
 }
 
-/* The next card after this one that is due, and that no earlier card of its episode is still ahead
- * of. */
+/*
+ * The next card after this one that is due, and that no earlier card of its episode is still ahead
+ * of.
+ */
 static bool next_letter(const struct outbox *outbox, const char *channel, struct letter *letter,
                         struct error *error) {
     const int64_t after = letter->number;

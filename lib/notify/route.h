@@ -16,6 +16,7 @@ struct routes {
 void routes_load(struct routes *routes, const struct config *config);
 void routes_release(struct routes *routes);
 
-/* Adds the channels of each route that matches, up to one that stops; if none does, every channel.
+/*
+ * Adds the channels of each route that matches, up to one that stops; if none does, every channel.
  */
 void routes_choose(const struct routes *routes, const json_t *record, struct list *channels);

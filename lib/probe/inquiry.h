@@ -33,7 +33,8 @@ void inquiry_release(struct inquiry *inquiry);
 void inquiry_settle(struct inquiry *inquiry, const char *outcome, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Stores and prints the call record of a command that ran, and cites its output as an observation.
+/*
+ * Stores and prints the call record of a command that ran, and cites its output as an observation.
  */
 bool inquiry_record_call(struct inquiry *inquiry, const char *name, const char *shows,
                          const struct list *argv, const struct process_result *result,

@@ -43,7 +43,8 @@ bool queue_length(struct ledger *ledger, const struct config *config, int64_t mo
     return rows_end(&rows, error);
 }
 
-/* Claims the oldest investigation that nobody is running; the claim is not held if there is none.
+/*
+ * Claims the oldest investigation that nobody is running; the claim is not held if there is none.
  */
 static bool claim_next(struct ledger *ledger, const struct config *config, struct claim *claim,
                        struct id *episode, struct error *error) {

@@ -9,6 +9,7 @@ bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config, s
 
 int64_t reach_command_timeout(const struct config *config);
 
-/* Adds the readable parts of a folder, on its own file system. Returns whether that is all of it.
+/*
+ * Adds the readable parts of a folder, on its own file system. Returns whether that is all of it.
  */
 bool reach_parts_of(const struct sandbox *sandbox, const char *folder, struct list *parts);

@@ -18,7 +18,8 @@ bool values_check_command(const char *command, bool names_program, const struct 
 /* Returns NULL if text is fit to be an argument of that type (word, number, folder), or why not. */
 const char *values_fault(const char *text, const char *type);
 
-/* Adds a command's words. Fails with EX_NOINPUT if a value is not set, EX_DATAERR if it is unfit.
+/*
+ * Adds a command's words. Fails with EX_NOINPUT if a value is not set, EX_DATAERR if it is unfit.
  */
 bool values_fill_command(const json_t *values, const char *command, struct list *argv,
                          struct error *error);

@@ -3,7 +3,8 @@
 
 #include <stddef.h>
 
-/* Ours are 26 characters, and an event's a few more. Another program's may be anything that fits.
+/*
+ * Ours are 26 characters, and an event's a few more. Another program's may be anything that fits.
  */
 enum { ID_SIZE = 160 };
 

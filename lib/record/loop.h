@@ -33,7 +33,8 @@ struct backlog {
     /* While it is full, no input is read; the loop does not end until it is empty. */
     enum backlog_state (*state)(const void *state);
 
-    /* Sleeps in place of the loop, with nothing uncommitted. input is negative if it is not wanted.
+    /*
+     * Sleeps in place of the loop, with nothing uncommitted. input is negative if it is not wanted.
      */
     void (*wait)(void *state, int input, bool *input_ready);
 
@@ -56,7 +57,8 @@ struct filter {
     struct crew *crew;
     const struct backlog *backlog; /* Not together with a crew. */
 
-    /* For a filter that takes more than records: how to cut the input, and what to do with a unit.
+    /*
+     * For a filter that takes more than records: how to cut the input, and what to do with a unit.
      */
     framer *frame;
     bool (*take_unit)(void *state, const struct unit *unit, struct loop *loop, struct error *error);

@@ -28,7 +28,8 @@ struct id record_id_in(const struct record *record, const char *key);
 /* Writes a record's opening brace and first three members, for emit.h to continue. */
 void record_begin(struct buffer *out, const char *kind, const char *id, int64_t at);
 
-/* Adds the record's line with the members of changes replaced or added; the rest stay as written.
+/*
+ * Adds the record's line with the members of changes replaced or added; the rest stay as written.
  */
 void record_amend(struct buffer *out, const struct record *record, const json_t *changes);
 

@@ -11,7 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The kernel's interface is spelled out here, since the headers at build time may be older than it.
+/*
+ * The kernel's interface is spelled out here, since the headers at build time may be older than it.
  */
 enum {
     ASK_VERSION = 1,

@@ -31,6 +31,10 @@ EOF
     equal "$(stored event .episode | sort -u | wc -l)" 1
 }
 
+@test "amtool accepts the shipped Alertmanager example" {
+    env -C "$PEERS" amtool check-config "$ROOT/examples/alertmanager.yml"
+}
+
 @test "a request signed by npm's standardwebhooks is taken, and not once it is altered" {
     local secret signature now body='{"title":"café"}'
     secret=whsec_$(head -c 32 /dev/urandom | base64)
