@@ -401,3 +401,10 @@ END
     done
     equal "$(hook-judge -n </dev/null | jq 'select(.kind == "rehearsal").changed')" 0
 }
+
+@test "after any mix of firings, silences, inhibition and flapping, people's last card is true" {
+    configure <<<$'[inhibit a]\nsource = rule=HostDown\ntarget = rule=QueueLong'
+    for seed in 1 2 3 4 5 6; do
+        HOOK_STATE=$PWD/state$seed python3 "$ROOT/tests/helpers/weather.py" "$seed"
+    done
+}
