@@ -61,8 +61,7 @@ $(BUILD)/bin/%: bin/%.sh Makefile
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 	@chmod +x $@
 
-vpath runbooks/% lib/probe
-vpath eval/% lib/judge
+$(foreach folder,$(wildcard lib/*/*/),$(eval vpath $(word 3,$(subst /, ,$(folder)))/% $(folder)..))
 $(DATA:%=$(BUILD)/share/hookline/%): $(BUILD)/share/hookline/%: %
 	@mkdir -p $(@D)
 	@cp $< $@

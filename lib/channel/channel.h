@@ -18,11 +18,26 @@ struct sending {
     const struct config_section *channel;
     struct client *client;
     const json_t *card;
-    struct buffer body; /* What render made and send sends. */
+    const char *thread; /* The message of an earlier sending, for this one to join; or NULL. */
 
+    struct buffer body;    /* What was sent, with no secret in it. */
+    struct buffer message; /* The platform's name for what it posted, if it gives one. */
     enum send_outcome outcome;
     int64_t retry_after;
     struct error error; /* Why it was not sent; never a secret. */
+};
+
+enum button_style {
+    BUTTONS_NONE,
+    BUTTONS_LINK,     /* A button can only open an address. */
+    BUTTONS_CALLBACK, /* The platform tells us who pressed. */
+};
+
+struct channel_traits {
+    bool machine; /* It does its own grouping, so it gets every alert and its recovery. */
+    enum button_style buttons;
+    int64_t burst; /* The platform's pace: so many messages in each window. 0 is no limit. */
+    int64_t window;
 };
 
 struct channel_type {
@@ -34,5 +49,11 @@ struct channel_type {
 extern const struct channel_type terminal_channel;
 extern const struct channel_type webhook_channel;
 
-/* The type of a [channel] section. With no section (NULL), it is the terminal. */
-const struct channel_type *channel_type_of(const struct config_section *channel);
+/* In these, no section (NULL) is the terminal. */
+struct channel_traits channel_traits(const struct config_section *channel);
+
+/* Fills in the body alone. It reads no secret and sends nothing. */
+void channel_render(struct sending *sending);
+
+void channel_send(struct sending *sending);
+void sending_release(struct sending *sending);

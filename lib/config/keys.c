@@ -1,44 +1,7 @@
 #include "config/keys.h"
 
-#include "base/text.h"
-
 static const struct key_spec top_keys[] = {
     {.name = "state", .type = VALUE_PATH},
-    {0},
-};
-
-static const struct key_spec probe_keys[] = {
-    {.name = "model", .type = VALUE_TEXT},
-    {.name = "levels", .type = VALUE_LIST, .choices = "critical high medium low info none"},
-    {.name = "read", .type = VALUE_PATHS, .repeats = true},
-    {.name = "command-timeout", .type = VALUE_DURATION},
-    {0},
-};
-
-static const struct key_spec channel_keys[] = {
-    {.name = "type", .type = VALUE_CHOICE, .choices = "terminal webhook", .required = true},
-    {.name = "url", .type = VALUE_SECRET},
-    {.name = "group", .type = VALUE_CHOICE, .choices = "none"},
-    {.name = "timeout", .type = VALUE_DURATION},
-    {0},
-};
-
-static const struct key_spec route_keys[] = {
-    {.name = "match", .type = VALUE_MATCHERS, .repeats = true},
-    {.name = "to", .type = VALUE_LIST, .required = true},
-    {.name = "stop", .type = VALUE_FLAG},
-    {0},
-};
-
-static const struct key_spec fix_keys[] = {
-    {.name = "allow", .type = VALUE_COMMAND, .repeats = true, .required = true},
-    {.name = "timeout", .type = VALUE_DURATION},
-    {0},
-};
-
-static const struct key_spec approve_keys[] = {
-    {.name = "signers", .type = VALUE_PATH},
-    {.name = "wait", .type = VALUE_DURATION},
     {0},
 };
 
@@ -54,46 +17,24 @@ const struct section_spec config_sections[] = {
     {.type = "inhibit", .named = true, .keys = inhibit_keys, .dispensable = true},
     {.type = "heartbeat", .named = true, .keys = heartbeat_keys, .dispensable = true},
     {.type = "probe", .keys = probe_keys, .dispensable = true},
+    {.type = "posture", .named = true, .keys = posture_keys},
+    {.type = "approver", .named = true, .keys = approver_keys, .dispensable = true},
     {.type = "fix", .named = true, .keys = fix_keys, .dispensable = true},
     {.type = "approve", .keys = approve_keys, .dispensable = true},
+    {.type = "notify", .keys = notify_keys, .dispensable = true},
     {.type = "channel", .named = true, .keys = channel_keys},
     {.type = "route", .named = true, .keys = route_keys, .dispensable = true},
     {0},
 };
 
-static bool check_channel(const struct config_section *channel, struct error *error) {
-    const char *type = config_text(channel, "type", "");
-    if (text_is(channel->name, "none"))
-        error_set(error, EX_CONFIG, "a channel cannot be called \"none\": routes use that word");
-    else if (text_is(type, "webhook") && config_text(channel, "url", NULL) == NULL)
-        error_set(error, EX_CONFIG, "a %s channel needs \"url\" or \"url-file\"", type);
-    else
-        return true;
-    return config_blame(channel, "", error);
-}
-
-static bool check_route(const struct config_section *route, struct error *error) {
-    AUTO_LIST channels = {0};
-    config_list(route, "to", &channels);
-    for (size_t i = 0; i < channels.count; i++) {
-        const char *name = channels.items[i];
-        if (!text_is(name, "none") && config_find(route->config, "channel", name) == NULL) {
-            error_set(error, EX_CONFIG, "to: there is no [channel %s]", name);
-            return config_blame(route, "to", error);
-        }
+bool config_check_references(const struct config *config, struct error *error) {
+    static bool (*const checks[])(const struct config *, struct error *) = {
+        config_check_channels, config_check_notify, config_check_sources, config_check_dialects,
+        config_check_judge,    config_check_probe,  config_check_approve,
+    };
+    for (size_t i = 0; i < COUNT(checks); i++) {
+        if (!checks[i](config, error))
+            return false;
     }
     return true;
-}
-
-bool config_check_references(const struct config *config, struct error *error) {
-    config_foreach (channel, config, "channel") {
-        if (!check_channel(channel, error))
-            return false;
-    }
-    config_foreach (route, config, "route") {
-        if (!check_route(route, error))
-            return false;
-    }
-    return config_check_sources(config, error) && config_check_dialects(config, error) &&
-           config_check_judge(config, error);
 }

@@ -25,3 +25,23 @@ extern const struct key_spec silence_keys[];
 extern const struct key_spec inhibit_keys[];
 extern const struct key_spec heartbeat_keys[];
 bool config_check_judge(const struct config *config, struct error *error);
+
+/* In keys_probe.c. */
+extern const struct key_spec probe_keys[];
+extern const struct key_spec posture_keys[];
+bool config_check_probe(const struct config *config, struct error *error);
+
+/* In keys_approve.c. */
+extern const struct key_spec fix_keys[];
+extern const struct key_spec approve_keys[];
+extern const struct key_spec approver_keys[];
+bool config_check_approve(const struct config *config, struct error *error);
+
+/* In keys_channel.c. */
+extern const struct key_spec channel_keys[];
+bool config_check_channels(const struct config *config, struct error *error);
+
+/* In keys_notify.c. */
+extern const struct key_spec notify_keys[];
+extern const struct key_spec route_keys[];
+bool config_check_notify(const struct config *config, struct error *error);

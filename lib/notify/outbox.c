@@ -126,12 +126,11 @@ bool outbox_due_channels(const struct outbox *outbox, struct list *channels, str
 }
 
 static void attempt(struct sending *sending, const char *channel) {
-    const struct channel_type *type = channel_type_of(sending->channel);
-    type->render(sending->card, &sending->body);
     if (sending->channel != NULL || text_is(channel, STDERR_CHANNEL)) {
-        type->send(sending);
+        channel_send(sending);
         return;
     }
+    channel_render(sending);
     sending->outcome = SEND_REFUSED;
     error_set(&sending->error, EX_CONFIG,
               "the channel is no longer configured, so the card was routed again");
@@ -201,7 +200,7 @@ static bool deliver(const struct outbox *outbox, const char *channel, struct cli
                               .card = letter->card};
     attempt(&sending, channel);
     json_auto_t *delivery = make_delivery(letter, channel, &sending);
-    buffer_release(&sending.body);
+    sending_release(&sending);
     const bool again = field_is(delivery, "state", "retry");
     if (!(again ? postpone(outbox, channel, letter, &sending, delivery, error)
                 : sql_write(outbox->ledger, error, "DELETE FROM outbox WHERE number = ?", "i",

@@ -10,6 +10,7 @@
 struct inquiry {
     struct ledger *ledger;
     const struct config *config;
+    const struct sandbox *sandbox;
     const json_t *event;
     int64_t attempt;
     int64_t started_at;

@@ -4,6 +4,7 @@
 #include "ledger/lock.h"
 #include "ledger/sql.h"
 #include "ledger/store.h"
+#include "probe/reach.h"
 #include "probe/walk.h"
 #include "record/crew.h"
 
@@ -88,6 +89,13 @@ static bool investigate(struct inquiry *inquiry, struct runbook *runbook, struct
         complain("%s", faults.items[i]);
         tree_append(inquiry->unknown, "Whether a broken runbook applies: %s", faults.items[i]);
     }
+    AUTO_SANDBOX sandbox = SANDBOX_NONE;
+    if (runbook->name != NULL && !reach_build_sandbox(&sandbox, inquiry->config, error)) {
+        inquiry_settle(inquiry, "refused", "Nothing was run, for want of a sandbox. %s.",
+                       error->message);
+        return true;
+    }
+    inquiry->sandbox = &sandbox;
     if (runbook->name != NULL)
         return walk_runbook(inquiry, runbook, error);
     inquiry_settle(inquiry, faults.count > 0 ? "failed" : "done",

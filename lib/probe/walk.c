@@ -202,17 +202,11 @@ static bool take_section(struct walk *walk, const struct config_section *section
 }
 
 bool walk_runbook(struct inquiry *inquiry, const struct runbook *runbook, struct error *error) {
-    AUTO_SANDBOX sandbox = SANDBOX_NONE;
     inquiry->runbook = runbook->name;
-    if (!reach_build_sandbox(&sandbox, inquiry->config, error)) {
-        inquiry_settle(inquiry, "refused", "Nothing was run, for want of a sandbox. %s.",
-                       error->message);
-        return true;
-    }
     json_auto_t *values = json_object();
     json_auto_t *outputs = json_object();
     struct walk walk = {
-        .inquiry = inquiry, .sandbox = &sandbox, .values = values, .outputs = outputs};
+        .inquiry = inquiry, .sandbox = inquiry->sandbox, .values = values, .outputs = outputs};
     bool stored = true;
     for (size_t i = 0; i < runbook->rules.count && stored && !stop_requested() &&
                        text_is(inquiry->outcome, "done");

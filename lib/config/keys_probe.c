@@ -1,0 +1,28 @@
+/* The keys of the investigator; see hook-probe(1) and hookline-sandbox(7). */
+#include "config/keys.h"
+
+const struct key_spec probe_keys[] = {
+    {.name = "model", .type = VALUE_TEXT},
+    {.name = "levels", .type = VALUE_LIST, .choices = "critical high medium low info none"},
+    {.name = "read", .type = VALUE_PATHS, .repeats = true},
+    {.name = "command-timeout", .type = VALUE_DURATION},
+    {.name = "turns", .type = VALUE_NUMBER},
+    {.name = "deadline", .type = VALUE_DURATION},
+    {.name = "usd", .type = VALUE_AMOUNT},
+    {.name = "output-limit", .type = VALUE_NUMBER},
+    {.name = "max-tokens", .type = VALUE_NUMBER},
+    {.name = "parallel", .type = VALUE_NUMBER},
+    {.name = "case-by", .type = VALUE_LIST},
+    {.name = "case-window", .type = VALUE_DURATION},
+    {0},
+};
+
+const struct key_spec posture_keys[] = {
+    {0},
+};
+
+bool config_check_probe(const struct config *config, struct error *error) {
+    (void)config;
+    (void)error;
+    return true;
+}
