@@ -1,15 +1,17 @@
 /* hook-probe: investigates an alert, read-only, and reports what it found. */
-#include "base/file.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "probe/queue.h"
 #include "probe/reach.h"
+#include "probe/selftest.h"
 #include "record/loop.h"
-
-#include <unistd.h>
 
 /* One investigation at a time runs in each. */
 static const char *const lanes[] = {"1", "2"};
+
+static struct {
+    bool json;
+    bool text;
+} options;
 
 struct probe {
     const struct config *config;
@@ -101,28 +103,19 @@ static bool run_worker(const struct invocation *invocation, struct error *error)
     return crew_serve(drain, &probe, error);
 }
 
-static void show(int descriptor, const struct buffer *printed) {
-    AUTO_BUFFER visible = {0};
-    if (isatty(descriptor)) {
-        text_add_indented(&visible, "", buffer_text(printed));
-        printed = &visible;
-    }
-    write_fully(descriptor, printed->data, printed->length);
+static bool run_exec(const struct invocation *invocation, struct error *error) {
+    return reach_exec(invocation->config, invocation->operands, error);
 }
 
-static bool run_exec(const struct invocation *invocation, struct error *error) {
-    AUTO_SANDBOX sandbox = SANDBOX_NONE;
-    if (!reach_build_sandbox(&sandbox, invocation->config, error))
-        return false;
-    const int64_t timeout = reach_command_timeout(invocation->config);
-    AUTO_RESULT result = {0};
-    sandbox_run(&sandbox, invocation->operands, timeout, &result);
-    show(STDOUT_FILENO, &result.output);
-    show(STDERR_FILENO, &result.errors);
-    if (result.timed_out)
-        return fail(error, result.exit_status, "stopped after %s", duration_format(timeout).text);
-    return result.exit_status == 0 || fail(error, result.exit_status, "%s", "");
+static bool run_selftest(const struct invocation *invocation, struct error *error) {
+    return selftest_print(invocation->config, cli_prints_text(options.json, options.text), error);
 }
+
+static const struct cli_option option_table[] = {
+    {"json", 0, NULL, "print JSON lines, even on a terminal", "selftest", .flag = &options.json},
+    {"text", 0, NULL, "print for people, even into a pipe", "selftest", .flag = &options.text},
+    {0},
+};
 
 static const struct cli_verb verbs[] = {
     {.name = "", .help = "investigate the critical and high events on stdin", .run = run_filter},
@@ -132,6 +125,9 @@ static const struct cli_verb verbs[] = {
      .least_operands = 1,
      .most_operands = CLI_ANY_NUMBER,
      .run = run_exec},
+    {.name = "selftest",
+     .help = "try each kind of write in the sandbox, and print the measured posture",
+     .run = run_selftest},
     {.name = "work",
      .synopsis = "LANE",
      .least_operands = 1,
@@ -144,6 +140,7 @@ int main(int argc, char *argv[]) {
     static const struct cli_program program = {.name = "hook-probe",
                                                .purpose = "investigate alerts, read-only",
                                                .verbs = verbs,
+                                               .options = option_table,
                                                .command_at = 2};
     return cli_main(&program, argc, argv);
 }

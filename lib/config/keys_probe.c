@@ -22,7 +22,14 @@ const struct key_spec posture_keys[] = {
 };
 
 bool config_check_probe(const struct config *config, struct error *error) {
-    (void)config;
-    (void)error;
+    static const char *const positive[] = {"turns", "deadline", "output-limit", "max-tokens",
+                                           "parallel"};
+    const struct config_section *probe = config_find(config, "probe", "");
+    for (size_t i = 0; i < COUNT(positive); i++) {
+        if (config_number(probe, positive[i], 1) == 0) {
+            error_set(error, EX_CONFIG, "%s must be more than 0", positive[i]);
+            return config_blame(probe, positive[i], error);
+        }
+    }
     return true;
 }

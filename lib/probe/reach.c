@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config,
                          struct error *error) {
@@ -51,4 +53,39 @@ bool reach_parts_of(const struct sandbox *sandbox, const char *folder, struct li
             list_add(parts, path);
     }
     return false;
+}
+
+void reach_describe(const struct sandbox *sandbox, struct buffer *out) {
+    AUTO_FREE char *paths = list_join(&sandbox->readable, ", ");
+    buffer_printf(out, "Commands can read %s, and write nothing. Sockets are closed.", paths);
+}
+
+char *reach_advice(const struct sandbox *sandbox, const char *errors) {
+    (void)sandbox;
+    return strstr(errors, "Permission denied") == NULL
+               ? NULL
+               : xstrdup("A folder is opened by naming it under \"read\" in [probe].");
+}
+
+static void show(int descriptor, const struct buffer *printed) {
+    AUTO_BUFFER visible = {0};
+    if (isatty(descriptor)) {
+        text_add_indented(&visible, "", buffer_text(printed));
+        printed = &visible;
+    }
+    write_fully(descriptor, printed->data, printed->length);
+}
+
+bool reach_exec(const struct config *config, char *const *argv, struct error *error) {
+    AUTO_SANDBOX sandbox = SANDBOX_NONE;
+    if (!reach_build_sandbox(&sandbox, config, error))
+        return false;
+    const int64_t timeout = reach_command_timeout(config);
+    AUTO_RESULT result = {0};
+    sandbox_run(&sandbox, argv, timeout, &result);
+    show(STDOUT_FILENO, &result.output);
+    show(STDERR_FILENO, &result.errors);
+    if (result.timed_out)
+        return fail(error, result.exit_status, "stopped after %s", duration_format(timeout).text);
+    return result.exit_status == 0 || fail(error, result.exit_status, "%s", "");
 }

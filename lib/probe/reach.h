@@ -13,3 +13,15 @@ int64_t reach_command_timeout(const struct config *config);
  * Adds the readable parts of a folder, on its own file system. Returns whether that is all of it.
  */
 bool reach_parts_of(const struct sandbox *sandbox, const char *folder, struct list *parts);
+
+/* One short paragraph for a prompt: what can be read, as whom, the openings, and the scratch. */
+void reach_describe(const struct sandbox *sandbox, struct buffer *out);
+
+/*
+ * Given a command's stderr, the group or setting that would open what it was denied, as a sentence;
+ * NULL if nothing was denied. The caller frees it.
+ */
+char *reach_advice(const struct sandbox *sandbox, const char *errors);
+
+/* "hook-probe exec": runs one command for a person. A failure's status is the command's own. */
+bool reach_exec(const struct config *config, char *const *argv, struct error *error);
