@@ -1,6 +1,9 @@
 #include "channel/channel.h"
 
+#include "base/clock.h"
 #include "base/text.h"
+#include "config/keys_channel.h"
+#include "json/field.h"
 
 static const struct channel_type *const types[] = {&terminal_channel, &webhook_channel};
 
@@ -13,8 +16,38 @@ static const struct channel_type *type_of(const struct config_section *channel) 
 }
 
 struct channel_traits channel_traits(const struct config_section *channel) {
-    return (struct channel_traits){.buttons = type_of(channel) == &webhook_channel ? BUTTONS_LINK
-                                                                                   : BUTTONS_NONE};
+    static const struct {
+        const char *type;
+        struct channel_traits traits;
+    } table[] = {
+        {"slack", {false, BUTTONS_CALLBACK, 5, 5 * SECOND}},
+        {"telegram", {false, BUTTONS_CALLBACK, 20, MINUTE}},
+        {"mattermost", {false, BUTTONS_CALLBACK, 10, SECOND}},
+        {"discord", {false, BUTTONS_LINK, 5, 10 * SECOND}},
+        {"teams", {false, BUTTONS_LINK, 4, SECOND}},
+        {"feishu", {false, BUTTONS_LINK, 5, 3 * SECOND}},
+        {"dingtalk", {false, BUTTONS_LINK, 18, MINUTE}},
+        {"wecom", {false, BUTTONS_LINK, 20, MINUTE}},
+        {"ntfy", {false, BUTTONS_LINK, 60, 5 * MINUTE}},
+        {"pagerduty", {true, BUTTONS_LINK, 0, 0}},
+        {"terminal", {false, BUTTONS_NONE, 0, 0}},
+    };
+    struct channel_traits traits = {.buttons = BUTTONS_LINK};
+    for (size_t i = 0; i < COUNT(table); i++) {
+        if (text_is(table[i].type, config_channel_type(channel)))
+            traits = table[i].traits;
+    }
+    traits.machine = traits.machine || text_is(config_text(channel, "group", NULL), "none");
+    if (traits.buttons == BUTTONS_CALLBACK && config_text(channel, "callback-secret", NULL) == NULL)
+        traits.buttons = BUTTONS_LINK;
+    config_channel_rate(channel, &traits.burst, &traits.window);
+    return traits;
+}
+
+bool channel_takes(const struct config_section *channel, const json_t *card) {
+    if (text_is(config_channel_type(channel), "pagerduty"))
+        return text_among(field_text(card, "kind"), "verdict escalation recovery ack notice test");
+    return !field_is(card, "kind", "ack");
 }
 
 void channel_render(struct sending *sending) {

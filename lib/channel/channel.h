@@ -34,9 +34,9 @@ enum button_style {
 };
 
 struct channel_traits {
-    bool machine; /* It does its own grouping, so it gets every alert and its recovery. */
+    bool machine; /* It gets every alert and its recovery: by its nature, or "group = none". */
     enum button_style buttons;
-    int64_t burst; /* The platform's pace: so many messages in each window. 0 is no limit. */
+    int64_t burst; /* Its "rate", or the platform's pace: so many in each window. 0 is no limit. */
     int64_t window;
 };
 
@@ -51,6 +51,13 @@ extern const struct channel_type webhook_channel;
 
 /* In these, no section (NULL) is the terminal. */
 struct channel_traits channel_traits(const struct config_section *channel);
+
+/*
+ * Whether a card of this kind means anything there; one that does not must not be sent. An "ack"
+ * goes only where incidents are kept, and nothing goes there that could reopen or close one
+ * wrongly.
+ */
+bool channel_takes(const struct config_section *channel, const json_t *card);
 
 /* Fills in the body alone. It reads no secret and sends nothing. */
 void channel_render(struct sending *sending);
