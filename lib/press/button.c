@@ -1,0 +1,228 @@
+#include "press/button.h"
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/words.h"
+#include "ledger/store.h"
+#include "press/offer.h"
+#include "press/platform.h"
+#include "record/story.h"
+
+#define DEFAULT_LIFE DAY
+#define DEFAULT_SILENCE HOUR
+
+enum {
+    LABEL_COMMAND_LIMIT = 48,
+    SHOWN_STEPS_LIMIT = 2000, /* Beyond it, a platform's limits might cut a step from the card. */
+};
+
+/* Some platforms show only the first three. */
+static const struct {
+    const char *kind;
+    const char *actions;
+} suits[] = {
+    {"verdict", "ack silence follow-up useful noise"},
+    {"reminder", "ack silence"},
+    {"escalation", "ack silence"},
+    {"digest", "ack"},
+    {"report", "ack follow-up useful noise"},
+    {"proposal", "approve reject"},
+    {"rejection", "ack follow-up"},
+};
+
+/* All that the buttons of one card share. */
+struct panel {
+    const json_t *card;
+    json_t *proposal;
+    struct offer offer;
+    struct node_key key;
+    char *base;                      /* The public address, up to and including PRESS_PATH. */
+    const struct platform *platform; /* NULL for links. */
+    struct list secrets;             /* Read only if the proof must go in the address. */
+};
+
+static void panel_release(struct panel *panel) {
+    json_decref(panel->proposal);
+    offer_release(&panel->offer);
+    node_key_release(&panel->key);
+    free_pointer(&panel->base);
+    list_release(&panel->secrets);
+}
+
+static void list_actions(const json_t *card, struct list *actions) {
+    for (size_t i = 0; i < COUNT(suits); i++) {
+        if (field_is(card, "kind", suits[i].kind))
+            list_split(actions, suits[i].actions, " ");
+    }
+}
+
+static json_t *digest_episodes(const json_t *card) {
+    const json_t *listed = json_object_get(card, "episodes");
+    json_t *episodes = json_array();
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        json_t *item = json_array_get(listed, i);
+        json_t *id = json_is_object(item) ? json_object_get(item, "episode") : item;
+        if (json_string_length(id) > 0)
+            json_array_append(episodes, id);
+    }
+    return episodes;
+}
+
+/* A new reference, or NULL if the card is about nothing that a button could act on. */
+static json_t *draw_terms(const struct panel *panel, const char *channel, int64_t silence) {
+    json_auto_t *terms = json_object();
+    json_auto_t *episodes = digest_episodes(panel->card);
+    field_set_text(terms, "channel", channel);
+    field_set_text(terms, "card", field_text(panel->card, "id"));
+    field_set_text(terms, "title", field_text(panel->card, "title"));
+    if (silence > 0)
+        field_set_integer(terms, "silence_ms", silence);
+    if (json_array_size(episodes) > 0) {
+        json_object_set(terms, "episodes", episodes);
+        return json_incref(terms);
+    }
+    if (field_is(panel->card, "kind", "digest") || *field_text(panel->card, "episode") == '\0')
+        return NULL;
+    field_copy(terms, panel->card, "episode");
+    if (!field_is(panel->card, "kind", "proposal"))
+        return json_incref(terms);
+    field_set_text(terms, "proposal", field_text(panel->proposal, "id"));
+    field_copy(terms, panel->proposal, "digest");
+    return panel->proposal != NULL ? json_incref(terms) : NULL;
+}
+
+static void add_first_step(struct buffer *label, const json_t *steps) {
+    AUTO_BUFFER command = {0};
+    story_add_command(&command, json_object_get(json_array_get(steps, 0), "argv"));
+    const size_t kept = utf8_fit(buffer_text(&command), command.length, LABEL_COMMAND_LIMIT);
+    buffer_printf(label, ": %.*s%s", (int)kept, buffer_text(&command),
+                  kept < command.length ? "..." : "");
+    if (json_array_size(steps) > 1)
+        buffer_printf(label, " (+%zu more)", json_array_size(steps) - 1);
+}
+
+static void add_label(struct buffer *label, const struct panel *panel,
+                      const struct action *action) {
+    const json_t *terms = panel->offer.terms;
+    const size_t episodes = json_array_size(json_object_get(terms, "episodes"));
+    buffer_add_text(label, action->label);
+    if (text_is(action->name, "approve"))
+        add_first_step(label, json_object_get(panel->proposal, "steps"));
+    else if (text_is(action->name, "silence"))
+        buffer_printf(label, " %s", duration_format(field_integer(terms, "silence_ms")).text);
+    else if (episodes > 1)
+        buffer_printf(label, " all %zu", episodes);
+}
+
+static void add_word(struct buffer *command, const char *word) {
+    buffer_add_byte(command, ' ');
+    words_add_quoted(command, word);
+}
+
+static void add_command(struct buffer *command, const struct panel *panel,
+                        const struct action *action) {
+    const json_t *terms = panel->offer.terms, *episodes = json_object_get(terms, "episodes");
+    AUTO_BUFFER matchers = {0};
+    buffer_add_text(command, action->command_before);
+    if (episodes != NULL) {
+        add_word(command, "--group");
+        add_word(command, json_string_value(json_array_get(episodes, 0)));
+    } else if (text_is(action->name, "silence")) {
+        action_add_matchers(&matchers, panel->card);
+        add_word(command, "--for");
+        add_word(command, duration_format(field_integer(terms, "silence_ms")).text);
+        add_word(command, matchers.data);
+    } else {
+        add_word(command, field_text(terms, action->on_proposal ? "proposal" : "episode"));
+    }
+    if (action->command_after != NULL)
+        buffer_printf(command, " %s", action->command_after);
+}
+
+static json_t *make_button(const struct panel *panel, const struct action *action) {
+    const struct token token = offer_token(&panel->offer, action, &panel->key);
+    AUTO_FREE char *url = xformat("%s%s", panel->base, token.text);
+    AUTO_BUFFER label = {0};
+    AUTO_BUFFER callback = {0};
+    AUTO_BUFFER command = {0};
+    add_label(&label, panel, action);
+    add_command(&command, panel, action);
+    if (panel->platform != NULL)
+        buffer_printf(&callback, "%s%s", panel->base, panel->platform->name);
+    if (panel->secrets.count > 0)
+        buffer_printf(&callback, "?" PROOF_PARAMETER "=%s",
+                      platform_proof(panel->secrets.items[0], token.text).text);
+    json_t *button = json_object();
+    field_set_text(button, "action", action->name);
+    field_set_text(button, "label", label.data);
+    field_set_text(button, "token", token.text);
+    field_set_text(button, "url", url);
+    if (callback.length > 0)
+        field_set_text(button, "callback", callback.data);
+    field_set_text(button, "command", command.data);
+    return button;
+}
+
+/* Nobody may approve with one press what the card may not have shown them whole. */
+static bool is_offered(const struct panel *panel, const struct action *action) {
+    if (panel->platform == NULL || !text_is(action->name, "approve"))
+        return true;
+    AUTO_FREE char *steps = tree_text(json_object_get(panel->proposal, "steps"));
+    return steps != NULL && strlen(steps) <= SHOWN_STEPS_LIMIT;
+}
+
+static bool read_credentials(struct panel *panel, const struct config *config,
+                             const struct config_section *channel, struct error *error) {
+    return node_key_load(&panel->key, config->state, error) &&
+           (panel->platform == NULL || panel->platform->scheme != NULL ||
+            config_secrets(channel, "callback-secret", &panel->secrets, error));
+}
+
+static char *press_address(const char *public_url) {
+    size_t length = strlen(public_url);
+    while (length > 0 && public_url[length - 1] == '/')
+        length--;
+    return xformat("%.*s" PRESS_PATH, (int)length, public_url);
+}
+
+static void set_buttons(json_t *card, const struct panel *panel, const struct list *actions) {
+    json_t *buttons = json_array();
+    for (size_t i = 0; i < actions->count; i++) {
+        const struct action *action = action_find(actions->items[i]);
+        if (is_offered(panel, action))
+            json_array_append_new(buttons, make_button(panel, action));
+    }
+    json_object_set_new(card, "buttons", buttons);
+}
+
+bool buttons_offer(struct ledger *ledger, const struct config *config, const char *channel,
+                   enum button_style style, json_t *card, struct error *error) {
+    const struct config_section *notify = config_find(config, "notify", "");
+    const struct config_section *section = config_find(config, "channel", channel);
+    const char *public_url = config_text(notify, "public-url", "");
+    AUTO_LIST actions = {0};
+    list_actions(card, &actions);
+    if (style == BUTTONS_NONE || *public_url == '\0' || actions.count == 0)
+        return true;
+
+    AUTO(panel_release) struct panel panel = {.card = card, .base = press_address(public_url)};
+    if (style == BUTTONS_CALLBACK)
+        panel.platform = platform_find(config_text(section, "type", ""));
+    if (!offers_prepare(ledger, error) ||
+        !store_load(ledger, "proposal", field_text(card, "record"), &panel.proposal, error))
+        return false;
+    const int64_t silence = config_duration(notify, "button-silence", DEFAULT_SILENCE);
+    panel.offer.terms = draw_terms(&panel, channel, list_has(&actions, "silence") ? silence : 0);
+    struct error fault;
+    if (panel.offer.terms == NULL)
+        return true;
+    if (!read_credentials(&panel, config, section, &fault)) {
+        complain("%s; a card for %s goes without buttons", fault.message, channel);
+        return true;
+    }
+    if (!offer_make(ledger, &panel.offer, config_duration(notify, "button-life", DEFAULT_LIFE),
+                    error))
+        return false;
+    set_buttons(card, &panel, &actions);
+    return true;
+}
