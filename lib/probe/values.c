@@ -11,7 +11,8 @@
 
 /* The length of the name in the {NAME} that text starts with, or 0. So find's {} is only text. */
 static size_t name_length(const char *text) {
-    const size_t length = *text == '{' ? strspn(text + 1, NAME_CHARACTERS) : 0;
+    size_t length = *text == '{' ? strspn(text + 1, NAME_CHARACTERS) : 0;
+    length += length > 0 && text[1 + length] == '?';
     return length > 0 && text[1 + length] == '}' ? length : 0;
 }
 
@@ -42,6 +43,7 @@ bool values_check_command(const char *command, bool names_program, const struct 
             continue;
         if (i == 0 && names_program)
             return fail(error, EX_CONFIG, "a value cannot be the program to run");
+        name[strcspn(name, "?")] = '\0';
         if (text_ends(name, "..."))
             name[strlen(name) - 3] = '\0';
         if (!list_has(known, name))
@@ -63,7 +65,7 @@ const char *values_fault(const char *text, const char *type) {
         return "climbs out of its folder with \"..\"";
     if (text_is(type, "number") && text[strspn(text, "0123456789")] != '\0')
         return "is not a number";
-    if (text_is(type, "folder") && *text != '/')
+    if (text_among(type, "folder path") && *text != '/')
         return "is not an absolute path";
     return NULL;
 }
@@ -79,12 +81,17 @@ static void add_literal(struct list *argv, const char *word) {
 
 static bool add_value(const json_t *values, const char *name, struct list *argv,
                       struct error *error) {
-    const json_t *value = json_object_get(values, name);
+    const json_t *value = json_object_getn(values, name, strcspn(name, "?"));
     const size_t first = argv->count;
     if (json_is_string(value))
         list_add(argv, json_string_value(value));
     else
         tree_to_list(value, argv);
+    if (argv->count == first && text_ends(name, "?")) {
+        if (!text_ends(name, "...?"))
+            list_add(argv, "");
+        return true;
+    }
     if (argv->count == first)
         return fail(error, EX_NOINPUT, "{%s} is not known", name);
     for (size_t i = first; i < argv->count; i++) {

@@ -4,6 +4,7 @@
  * checked.
  *
  * Values are kept in a JSON object. "NAME" is a string; "NAME..." is an array of arguments.
+ * "NAME?" in a command is an empty argument if there is no such value.
  */
 #pragma once
 
@@ -11,11 +12,14 @@
 
 #include <jansson.h>
 
+/* The value that every runbook has: what "[probe] read" opens. */
+#define VALUES_READ "read"
+
 /* For loading a runbook: each {NAME} is a whole word, a known name, and not the program. */
 bool values_check_command(const char *command, bool names_program, const struct list *known,
                           struct error *error);
 
-/* Returns NULL if text is fit to be an argument of that type (word, number, folder), or why not. */
+/* Returns NULL if text is fit to be an argument of that type (as in [value]), or why not. */
 const char *values_fault(const char *text, const char *type);
 
 /*

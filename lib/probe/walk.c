@@ -4,16 +4,20 @@
 #include "base/pattern.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "config/matcher.h"
+#include "model/redact.h"
 #include "probe/reach.h"
 #include "probe/values.h"
 #include "record/proposal.h"
+#include "snapshot/snapshot.h"
 #include "json/field.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { SCRIPT_LIMIT = 64 * 1024, MOST_CAPTURES = 16 };
+/* The kernel takes 128 KiB in one argument. */
+enum { MOST_CAPTURES = 16, INPUT_LIMIT = 120 * 1024, SENTENCE_LIMIT = 2000 };
 
 struct walk {
     struct inquiry *inquiry;
@@ -21,57 +25,105 @@ struct walk {
     json_t *values;
     json_t *outputs; /* What each check printed, by its name. */
     struct list found;
+    struct redactor redactor;
 };
 
-static void take_folder(struct walk *walk, const char *name, const char *path) {
-    struct inquiry *inquiry = walk->inquiry;
+static bool exists_as(const char *path, const char *type) {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        inquiry_settle(inquiry, "failed",
-                       "Nothing was checked: %s is not a folder that can be seen on %s.", path,
-                       proposal_local_host().text);
-        return;
-    }
+    return stat(path, &status) == 0 && (S_ISDIR(status.st_mode) || text_is(type, "path"));
+}
+
+static void set_parts(struct walk *walk, const char *name, const struct list *parts) {
+    AUTO_FREE char *key = xformat("%s...", name);
+    json_object_set_new(walk->values, key, tree_from_list(parts));
+}
+
+static void take_place(struct walk *walk, const char *name, const char *path) {
     AUTO_FREE char *resolved = path_absolute(path);
     AUTO_LIST parts = {0};
     if (!reach_parts_of(walk->sandbox, resolved, &parts)) {
         AUTO_FREE char *seen = list_join(&parts, ", ");
         tree_append(
-            inquiry->unknown,
+            walk->inquiry->unknown,
             "What %s holds%s%s: the sandbox cannot list it until \"read = %s\" is in [probe].",
             path, parts.count > 0 ? " outside " : "", seen, path);
     }
-    AUTO_FREE char *key = xformat("%s...", name);
-    json_object_set_new(walk->values, key, tree_from_list(&parts));
+    set_parts(walk, name, &parts);
+}
+
+static void take_readable(struct walk *walk) {
+    AUTO_LIST named = {0};
+    AUTO_LIST parts = {0};
+    config_list(config_find(walk->inquiry->config, "probe", ""), "read", &named);
+    for (size_t i = 0; i < named.count; i++) {
+        if (exists_as(named.items[i], "path"))
+            list_adopt(&parts, path_absolute(named.items[i]));
+    }
+    set_parts(walk, VALUES_READ, &parts);
+}
+
+/* What the first "pick" to match captures in text, or NULL; all of it if there is no "pick". */
+static char *pick_from(const struct config_section *section, const char *text) {
+    char *picked =
+        *text != '\0' && config_text(section, "pick", NULL) == NULL ? xstrdup(text) : NULL;
+    config_foreach_value (entry, section, "pick") {
+        regex_t pattern;
+        regmatch_t groups[1 + MOST_CAPTURES];
+        struct error impossible; /* It was checked when the file was read. */
+        if (picked != NULL || !pattern_compile(&pattern, entry->value, PATTERN_LINE, &impossible))
+            continue;
+        const regmatch_t *last = &groups[pattern.re_nsub < MOST_CAPTURES ? pattern.re_nsub : 0];
+        if (regexec(&pattern, text, COUNT(groups), groups, 0) == 0 && last->rm_eo > last->rm_so)
+            picked = xstrndup(text + last->rm_so, (size_t)(last->rm_eo - last->rm_so));
+        regfree(&pattern);
+    }
+    return picked;
+}
+
+/* Returns false if the value is unfit, which ends the walk unless the value is optional. */
+static bool accept_value(struct walk *walk, const struct config_section *section,
+                         const char *text) {
+    struct inquiry *inquiry = walk->inquiry;
+    const char *type = config_text(section, "type", "word"), *fault = values_fault(text, type);
+    const bool is_place = text_among(type, "folder path");
+    if (fault == NULL && (!is_place || exists_as(text, type))) {
+        field_set_text(walk->values, section->name, text);
+        if (is_place)
+            take_place(walk, section->name, text);
+        return true;
+    }
+    if (config_flag(section, "optional", false))
+        return false;
+    if (fault != NULL)
+        inquiry_settle(inquiry, "refused", "Nothing was checked: the alert's %s %s.", section->name,
+                       fault);
+    else
+        inquiry_settle(inquiry, "failed",
+                       "Nothing was checked: %s is not a %s that can be seen on %s.", text, type,
+                       proposal_local_host().text);
+    return false;
 }
 
 static bool take_value(struct walk *walk, const struct config_section *section,
                        struct error *error) {
     (void)error;
-    struct inquiry *inquiry = walk->inquiry;
+    const bool optional = config_flag(section, "optional", false);
     AUTO_LIST labels = {0};
     config_list(section, "from", &labels);
     if (labels.count == 0)
         list_add(&labels, section->name);
-    const char *text = "", *type = config_text(section, "type", "word");
-    for (size_t i = 0; i < labels.count && *text == '\0'; i++)
-        text = matcher_subject(inquiry->event, labels.items[i]);
-    if (*text == '\0') {
-        text = config_text(section, "default", NULL);
-        tree_append(inquiry->unknown, "The alert has no \"%s\" label%s%s.", labels.items[0],
-                    text != NULL ? ", so the checks used " : "", text != NULL ? text : "");
-        if (text == NULL)
+    for (size_t i = 0; i < labels.count; i++) {
+        AUTO_FREE char *text =
+            pick_from(section, matcher_subject(walk->inquiry->event, labels.items[i]));
+        if (text != NULL && (accept_value(walk, section, text) || !optional))
             return true;
     }
-    const char *fault = values_fault(text, type);
-    if (fault != NULL) {
-        inquiry_settle(inquiry, "refused", "Nothing was checked: the alert's %s %s.", section->name,
-                       fault);
-        return true;
-    }
-    field_set_text(walk->values, section->name, text);
-    if (text_is(type, "folder"))
-        take_folder(walk, section->name, text);
+    AUTO_FREE char *fallback = values_fill_text(walk->values, config_text(section, "default", ""));
+    if (!optional)
+        tree_append(walk->inquiry->unknown, "The alert has no \"%s\" label%s%s.", labels.items[0],
+                    *fallback != '\0' ? ", so the checks used " : "", fallback);
+    if (*fallback != '\0')
+        accept_value(walk, section, fallback);
     return true;
 }
 
@@ -88,10 +140,10 @@ static bool fill(struct walk *walk, const struct config_section *section, const 
 }
 
 /* The script goes in as an argument, so that the sandbox need not reach the runbook's folder. */
-static bool add_script(struct walk *walk, const char *path, struct list *argv) {
+static bool add_script(struct walk *walk, const struct config_section *section, struct list *argv) {
     AUTO_BUFFER text = {0};
     struct error error;
-    if (!file_read_text(path, SCRIPT_LIMIT, &text, &error)) {
+    if (!runbook_read_script(section->config, config_text(section, "script", ""), &text, &error)) {
         tree_append(walk->inquiry->unknown, "A check's script could not be read: %s.",
                     error.message);
         return false;
@@ -102,23 +154,59 @@ static bool add_script(struct walk *walk, const char *path, struct list *argv) {
     return true;
 }
 
-static bool run_check(struct walk *walk, const struct config_section *section,
-                      struct error *error) {
+/* Earlier outputs go in as arguments too, to a shell that prints them into the command. */
+static void add_input(const struct walk *walk, const struct config_section *section,
+                      struct list *argv) {
+    AUTO_LIST checks = {0};
+    config_list(section, "input", &checks);
+    if (checks.count == 0)
+        return;
+    AUTO_BUFFER input = {0};
+    for (size_t i = 0; i < checks.count; i++)
+        buffer_add_text(&input, field_text(walk->outputs, checks.items[i]));
+    list_add(argv, "sh");
+    list_add(argv, "-c");
+    list_add(argv, "input=$1; shift; printf %s \"$input\" | \"$@\"");
+    list_add(argv, "sh");
+    list_add_part(argv, buffer_text(&input),
+                  utf8_fit(buffer_text(&input), input.length, INPUT_LIMIT));
+}
+
+static bool run_command(struct walk *walk, const struct config_section *section, struct list *shown,
+                        struct process_result *result) {
     const char *script = config_text(section, "script", NULL);
-    AUTO_LIST shown = {0};
     AUTO_LIST argv = {0};
     if (script != NULL) {
-        list_add(&shown, "sh");
-        list_add(&shown, script);
+        list_add(shown, "sh");
+        list_add(shown, script);
     }
-    if (!fill(walk, section, "run", &shown) || !fill(walk, section, "arguments", &shown) ||
-        (script != NULL && !add_script(walk, script, &argv)))
-        return true;
-    for (size_t i = script != NULL; i < shown.count; i++)
-        list_add(&argv, shown.items[i]);
+    add_input(walk, section, &argv);
+    if (!fill(walk, section, "run", shown) || !fill(walk, section, "arguments", shown) ||
+        (script != NULL && !add_script(walk, section, &argv)))
+        return false;
+    for (size_t i = script != NULL; i < shown->count; i++)
+        list_add(&argv, shown->items[i]);
+    sandbox_run(walk->sandbox, argv.items, reach_command_timeout(walk->inquiry->config), result);
+    return true;
+}
 
+static bool run_snapshot(struct walk *walk, const struct config_section *section,
+                         struct list *shown, struct process_result *result) {
+    list_add(shown, "snapshot");
+    list_add(shown, config_text(section, "snapshot", ""));
+    if (!fill(walk, section, "arguments", shown))
+        return false;
+    snapshot_take(shown->items[1], shown->count > 2 ? shown->items[2] : "", result);
+    return true;
+}
+
+static bool run_check(struct walk *walk, const struct config_section *section,
+                      struct error *error) {
+    const bool is_snapshot = config_text(section, "snapshot", NULL) != NULL;
+    AUTO_LIST shown = {0};
     AUTO_RESULT result = {0};
-    sandbox_run(walk->sandbox, argv.items, reach_command_timeout(walk->inquiry->config), &result);
+    if (!(is_snapshot ? run_snapshot : run_command)(walk, section, &shown, &result))
+        return true;
     json_object_set_new(walk->outputs, section->name,
                         tree_bytes(result.output.data, result.output.length));
     AUTO_FREE char *shows =
@@ -126,20 +214,24 @@ static bool run_check(struct walk *walk, const struct config_section *section,
     return inquiry_record_call(walk->inquiry, section->name, shows, &shown, &result, error);
 }
 
-static bool test_finding(struct walk *walk, const struct config_section *section,
-                         struct error *error) {
-    const char *output =
-        json_string_value(json_object_get(walk->outputs, config_text(section, "check", "")));
-    regex_t pattern;
-    regmatch_t groups[1 + MOST_CAPTURES];
-    if (output == NULL ||
-        !pattern_compile(&pattern, config_text(section, "when", ""), PATTERN_LINE, error))
-        return true;
-    const bool matched = regexec(&pattern, output, COUNT(groups), groups, 0) == 0;
-    regfree(&pattern);
-    if (!matched)
-        return true;
+/* A sentence may quote a log or a command line, and goes on to cards. */
+static char *sentence(struct walk *walk, const struct config_section *section, const char *key) {
+    AUTO_FREE char *filled = values_fill_text(walk->values, config_text(section, key, ""));
+    return redact(&walk->redactor, filled, SENTENCE_LIMIT);
+}
 
+static void make_finding(struct walk *walk, const struct config_section *section) {
+    list_add(&walk->found, section->name);
+    if (config_text(section, "say", NULL) != NULL)
+        list_adopt(&walk->inquiry->conclusions, sentence(walk, section, "say"));
+    if (config_text(section, "unknown", NULL) != NULL) {
+        AUTO_FREE char *unknown = sentence(walk, section, "unknown");
+        tree_append(walk->inquiry->unknown, "%s", unknown);
+    }
+}
+
+static void capture(struct walk *walk, const struct config_section *section, const char *text,
+                    const regmatch_t *groups) {
     AUTO_LIST names = {0};
     config_list(section, "as", &names);
     for (size_t i = 0; i < names.count && i < MOST_CAPTURES; i++) {
@@ -147,12 +239,32 @@ static bool test_finding(struct walk *walk, const struct config_section *section
         if (group->rm_so >= 0)
             json_object_set_new(
                 walk->values, names.items[i],
-                tree_bytes(output + group->rm_so, (size_t)(group->rm_eo - group->rm_so)));
+                tree_bytes(text + group->rm_so, (size_t)(group->rm_eo - group->rm_so)));
     }
-    list_add(&walk->found, section->name);
-    if (config_text(section, "say", NULL) != NULL)
-        list_adopt(&walk->inquiry->conclusions,
-                   values_fill_text(walk->values, config_text(section, "say", "")));
+}
+
+static bool test_finding(struct walk *walk, const struct config_section *section,
+                         struct error *error) {
+    const char *check = config_text(section, "check", NULL);
+    if (check == NULL) {
+        make_finding(walk, section);
+        return true;
+    }
+    const char *text = json_string_value(json_object_get(walk->outputs, check));
+    regex_t pattern;
+    regmatch_t groups[1 + MOST_CAPTURES];
+    if (text == NULL ||
+        !pattern_compile(&pattern, config_text(section, "when", ""), PATTERN_LINE, error))
+        return true;
+    for (int64_t left = config_number(section, "most", 1);
+         left > 0 && text != NULL && regexec(&pattern, text, COUNT(groups), groups, 0) == 0;
+         left--) {
+        capture(walk, section, text, groups);
+        make_finding(walk, section);
+        text = strchr(text + groups[0].rm_eo, '\n');
+        text = text != NULL ? text + 1 : NULL;
+    }
+    regfree(&pattern);
     return true;
 }
 
@@ -171,16 +283,25 @@ static bool propose_fix(struct walk *walk, const struct config_section *section,
     return true;
 }
 
-/* Whether every finding under key was made, or, with made false, none of them. */
-static bool findings_are(const struct walk *walk, const struct config_section *section,
-                         const char *key, bool made) {
+/* How many of the findings under key were made, and how many it names. */
+struct share {
+    size_t made, named;
+};
+
+static struct share share_of(const struct walk *walk, const struct config_section *section,
+                             const char *key) {
     AUTO_LIST names = {0};
     config_list(section, key, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        if (list_has(&walk->found, names.items[i]) != made)
-            return false;
-    }
-    return true;
+    struct share share = {.named = names.count};
+    for (size_t i = 0; i < names.count; i++)
+        share.made += list_has(&walk->found, names.items[i]);
+    return share;
+}
+
+static bool applies(const struct walk *walk, const struct config_section *section) {
+    const struct share all = share_of(walk, section, "if"), any = share_of(walk, section, "if-any");
+    return all.made == all.named && (any.named == 0 || any.made > 0) &&
+           share_of(walk, section, "unless").made == 0;
 }
 
 static bool take_section(struct walk *walk, const struct config_section *section,
@@ -192,7 +313,7 @@ static bool take_section(struct walk *walk, const struct config_section *section
                   {"check", run_check},
                   {"finding", test_finding},
                   {"fix", propose_fix}};
-    if (!findings_are(walk, section, "if", true) || !findings_are(walk, section, "unless", false))
+    if (!applies(walk, section))
         return true;
     for (size_t i = 0; i < COUNT(takers); i++) {
         if (text_is(takers[i].type, section->spec->type))
@@ -207,12 +328,15 @@ bool walk_runbook(struct inquiry *inquiry, const struct runbook *runbook, struct
     json_auto_t *outputs = json_object();
     struct walk walk = {
         .inquiry = inquiry, .sandbox = inquiry->sandbox, .values = values, .outputs = outputs};
+    take_readable(&walk);
+    config_secrets_at_hand(inquiry->config, &walk.redactor.secrets);
     bool stored = true;
     for (size_t i = 0; i < runbook->rules.count && stored && !stop_requested() &&
                        text_is(inquiry->outcome, "done");
          i++)
         stored = take_section(&walk, &runbook->rules.sections[i], error);
     list_release(&walk.found);
+    redactor_release(&walk.redactor);
     if (inquiry->conclusions.count == 0)
         inquiry_settle(inquiry, "done", "The checks of the %s runbook found no cause.",
                        runbook->name);
