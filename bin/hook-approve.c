@@ -3,6 +3,7 @@
 #include "approve/display.h"
 #include "approve/execute.h"
 #include "approve/fixes.h"
+#include "approve/pressed.h"
 #include "approve/settle.h"
 #include "approve/signature.h"
 #include "base/file.h"
@@ -30,6 +31,7 @@ struct desk {
     const struct config *config;
     struct ledger *ledger;
     json_t *proposal;
+    struct crew crew;
     int shown;
     struct error *error;
     bool failed;
@@ -39,6 +41,7 @@ struct desk {
 
 static void desk_release(struct desk *desk) {
     json_decref(desk->proposal);
+    crew_release(&desk->crew);
     ledger_close(&desk->ledger);
 }
 
@@ -68,17 +71,52 @@ static bool take_event(void *state, const struct record *event, struct loop *loo
     return !node_equals(node_get(event->root, "status"), "resolved") || settle(state, loop, error);
 }
 
+static bool call_worker(struct desk *desk, struct error *error) {
+    bool any;
+    if (!approve_has_queued(desk->ledger, desk->config, &any, error))
+        return false;
+    if (any)
+        crew_call(&desk->crew, "fixes");
+    return true;
+}
+
+static bool take_press(void *state, const struct record *press, struct loop *loop,
+                       struct error *error) {
+    struct desk *desk = state;
+    return approve_take_press(desk->ledger, desk->config, press, loop, error) &&
+           call_worker(desk, error);
+}
+
+static bool tick(void *state, struct loop *loop, struct error *error) {
+    return settle(state, loop, error) && call_worker(state, error);
+}
+
 static bool commit(void *state, struct error *error) {
     return ledger_commit(((struct desk *)state)->ledger, error);
 }
 
 static bool run_filter(const struct invocation *invocation, struct error *error) {
-    static const struct filter_step steps[] = {{.kind = "event", .handle = take_event}, {0}};
+    static const struct filter_step steps[] = {
+        {.kind = "event", .handle = take_event}, {.kind = "press", .handle = take_press}, {0}};
     AUTO_DESK desk = {0};
-    return desk_open(&desk, invocation, LEDGER_CREATE, error) &&
-           loop_run(
-               &(struct filter){.state = &desk, .steps = steps, .tick = settle, .commit = commit},
-               error);
+    const struct filter filter = {
+        .state = &desk, .steps = steps, .tick = tick, .commit = commit, .crew = &desk.crew};
+    config_export(invocation->config);
+    return desk_open(&desk, invocation, LEDGER_CREATE, error) && loop_run(&filter, error);
+}
+
+static bool drain(void *state, struct error *error) {
+    const struct desk *desk = state;
+    return approve_drain(desk->ledger, desk->config, error);
+}
+
+/* It starts even if a rule has broken since, so as to tell the person why nothing ran. */
+static bool run_worker(const struct invocation *invocation, struct error *error) {
+    AUTO_CONFIG config = {0};
+    AUTO_DESK desk = {.config = &config};
+    return config_salvage(&config, invocation->config_path, error) &&
+           ledger_open(&desk.ledger, config.state, LEDGER_EXISTING, LEDGER_PATIENCE, error) &&
+           crew_serve(drain, &desk, error);
 }
 
 static void print(const json_t *record, void (*display)(struct buffer *, const json_t *)) {
@@ -171,7 +209,9 @@ static bool run_approve(const struct invocation *invocation, struct error *error
         !execute_fix(desk.ledger, &rules, desk.proposal, approval, &execution, error))
         return false;
     wake_after_verb(desk.ledger, desk.config);
-    print(approval, NULL);
+    print(approval, execution == NULL ? display_endorsement : NULL);
+    if (execution == NULL)
+        return true;
     print(execution, display_execution);
     return field_is(execution, "outcome", "done") || fail(error, EX_SOFTWARE, "the fix failed");
 }
@@ -182,7 +222,8 @@ static bool run_reject(const struct invocation *invocation, struct error *error)
         return false;
     json_auto_t *approval = decision_new(desk.proposal, "rejected");
     field_set_text(approval, "reason", options.reason);
-    if (!decision_reject(desk.ledger, desk.proposal, approval, error))
+    if (!decision_reject(desk.ledger, desk.proposal, approval, error) ||
+        !ledger_commit(desk.ledger, error) || !ledger_sync(desk.ledger, error))
         return false;
     wake_after_verb(desk.ledger, desk.config);
     print(approval, NULL);
@@ -192,11 +233,14 @@ static bool run_reject(const struct invocation *invocation, struct error *error)
 }
 
 static const struct cli_verb verbs[] = {
-    {.name = "", .help = "pass records on, and say whether each fix held", .run = run_filter},
+    {.name = "",
+     .help = "act on pressed buttons, and say whether each fix held",
+     .run = run_filter},
     {.name = "list", .synopsis = "[-a]", .help = "list the proposals that wait", .run = run_list},
     {"show", "ID", "show exactly what a proposal would run", 1, 1, .run = run_show},
     {"approve", "--key SSH_KEY [--yes] ID", "sign a proposal and run it", 1, 1, .run = run_approve},
     {"reject", "[--reason TEXT] ID", "refuse a proposal for good", 1, 1, .run = run_reject},
+    {"work", "LANE", NULL, 1, 1, .loads_own_config = true, .run = run_worker},
     {0},
 };
 

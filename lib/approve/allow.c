@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "json/field.h"
 
 /* "*" is the one wildcard; behind a backslash, a character stands for itself. */
 static bool glob_matches(const char *pattern, const char *word) {
@@ -51,11 +52,34 @@ static bool rule_matches(const char *rule, const struct list *argv) {
     return matches;
 }
 
+static bool section_allows(const struct config_section *fix, const struct list *argv) {
+    config_foreach_value (rule, fix, "allow") {
+        if (rule_matches(rule->value, argv))
+            return true;
+    }
+    return false;
+}
+
 const struct config_section *allow_find(const struct config *config, const struct list *argv) {
     config_foreach (fix, config, "fix") {
-        config_foreach_value (rule, fix, "allow") {
-            if (rule_matches(rule->value, argv))
-                return fix;
+        if (section_allows(fix, argv))
+            return fix;
+    }
+    return NULL;
+}
+
+/* Every section counts, so that a broad rule written above a strict one cannot weaken it. */
+const char *allow_demander(const struct config *config, const json_t *proposal,
+                           const char *demand) {
+    const json_t *steps = json_object_get(proposal, "steps");
+    config_foreach (fix, config, "fix") {
+        AUTO_LIST demands = {0};
+        config_list(fix, "demand", &demands);
+        for (size_t i = 0; i < json_array_size(steps) && list_has(&demands, demand); i++) {
+            AUTO_LIST argv = {0};
+            tree_to_list(json_object_get(json_array_get(steps, i), "argv"), &argv);
+            if (section_allows(fix, &argv))
+                return fix->name;
         }
     }
     return NULL;

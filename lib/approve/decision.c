@@ -1,6 +1,7 @@
 #include "approve/decision.h"
 
 #include "approve/allow.h"
+#include "approve/approver.h"
 #include "approve/fixes.h"
 #include "base/text.h"
 #include "base/user.h"
@@ -22,6 +23,13 @@ bool decision_find(struct ledger *ledger, const char *typed, json_t **proposal,
             fail(error, EX_DATAERR, "the proposal %s cannot be read", id.text));
 }
 
+bool decision_load_version(struct ledger *ledger, const char *id, const char *digest,
+                           json_t **proposal, struct error *error) {
+    return store_load(ledger, "proposal", id, proposal, error) &&
+           ((*proposal != NULL && text_is(proposal_digest(*proposal).text, digest)) ||
+            fail(error, EX_NOPERM, "the proposal is no longer the one that the card showed"));
+}
+
 bool decision_standing(struct ledger *ledger, const json_t *proposal, const char **standing,
                        struct error *error) {
     static const char *const names[] = {[FIX_UNDECIDED] = "waiting",
@@ -41,7 +49,7 @@ bool decision_standing(struct ledger *ledger, const json_t *proposal, const char
     return true;
 }
 
-static bool check_waiting(struct ledger *ledger, const json_t *proposal, struct error *error) {
+bool decision_check_waiting(struct ledger *ledger, const json_t *proposal, struct error *error) {
     const char *standing;
     int64_t decided;
     if (!decision_standing(ledger, proposal, &standing, error) ||
@@ -70,18 +78,31 @@ static bool check_step(const struct config *config, const json_t *step, struct e
            fail(error, EX_NOPERM, "no [fix] rule allows: %s", buffer_text(&command));
 }
 
-bool decision_may_approve(struct ledger *ledger, const struct config *config,
-                          const json_t *proposal, struct error *error) {
+bool decision_may_run(struct ledger *ledger, const struct config *config, const json_t *proposal,
+                      struct error *error) {
     const json_t *steps = json_object_get(proposal, "steps");
     if (json_array_size(steps) == 0 ||
         !field_is(proposal, "digest", proposal_digest(proposal).text))
         return fail(error, EX_NOPERM, "the proposal's steps are not those of its digest");
-    if (!check_waiting(ledger, proposal, error))
+    if (!decision_check_waiting(ledger, proposal, error))
         return false;
     for (size_t i = 0; i < json_array_size(steps); i++) {
         if (!check_step(config, json_array_get(steps, i), error))
             return false;
     }
+    return true;
+}
+
+bool decision_may_press(struct ledger *ledger, const struct config *config, const json_t *proposal,
+                        const char *actor, struct error *error) {
+    return approver_check_press(config, proposal, actor, error) &&
+           decision_may_run(ledger, config, proposal, error);
+}
+
+bool decision_may_approve(struct ledger *ledger, const struct config *config,
+                          const json_t *proposal, struct error *error) {
+    if (!decision_may_run(ledger, config, proposal, error))
+        return false;
     const char *signers = config_text(config_find(config, "approve", ""), "signers", NULL);
     if (signers == NULL)
         return fail(error, EX_NOPERM, "nobody may sign: \"signers\" is not set in [approve]");
@@ -103,8 +124,7 @@ json_t *decision_new(const json_t *proposal, const char *decision) {
 
 bool decision_reject(struct ledger *ledger, const json_t *proposal, const json_t *approval,
                      struct error *error) {
-    return ledger_begin(ledger, error) && check_waiting(ledger, proposal, error) &&
+    return ledger_begin(ledger, error) && decision_check_waiting(ledger, proposal, error) &&
            fix_save(ledger, field_text(proposal, "id"), FIX_REJECTED, NULL, error) &&
-           store_tree(ledger, approval, error) && ledger_commit(ledger, error) &&
-           ledger_sync(ledger, error);
+           store_tree(ledger, approval, error);
 }

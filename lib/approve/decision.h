@@ -12,16 +12,33 @@
 bool decision_find(struct ledger *ledger, const char *typed, json_t **proposal,
                    struct error *error);
 
+/* Loads the proposal that a button was for. Fails with EX_NOPERM unless it still has that digest.
+ */
+bool decision_load_version(struct ledger *ledger, const char *id, const char *digest,
+                           json_t **proposal, struct error *error);
+
 /* Sets one of: waiting, ended (its episode has), rejected, running, executed, verified. */
 bool decision_standing(struct ledger *ledger, const json_t *proposal, const char **standing,
                        struct error *error);
 
-/* Fails with EX_NOPERM, and the reason, unless a good signature is all that the proposal lacks. */
+/* Each of these fails with EX_NOPERM, and the reason, unless: it still waits for a decision; */
+bool decision_check_waiting(struct ledger *ledger, const json_t *proposal, struct error *error);
+
+/* it waits, and the rules allow every step; */
+bool decision_may_run(struct ledger *ledger, const struct config *config, const json_t *proposal,
+                      struct error *error);
+
+/* that, and there are people who may sign it; */
 bool decision_may_approve(struct ledger *ledger, const struct config *config,
                           const json_t *proposal, struct error *error);
+
+/* it may run, and that actor's press may stand for a signature. */
+bool decision_may_press(struct ledger *ledger, const struct config *config, const json_t *proposal,
+                        const char *actor, struct error *error);
 
 /* A new approval record with that decision, approved or rejected, by the user who runs us. */
 json_t *decision_new(const json_t *proposal, const char *decision);
 
+/* Stores a rejection in the open batch. */
 bool decision_reject(struct ledger *ledger, const json_t *proposal, const json_t *approval,
                      struct error *error);

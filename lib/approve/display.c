@@ -21,6 +21,12 @@ json_t *display_annotate(const struct config *config, const json_t *proposal,
     }
     field_set_text(annotated, "state", standing);
     json_object_set_new(annotated, "allowed_by", rules);
+    json_t *demands = json_array();
+    if (allow_demander(config, proposal, DEMAND_KEY) != NULL)
+        tree_append(demands, DEMAND_KEY);
+    if (allow_demander(config, proposal, DEMAND_TWO) != NULL)
+        tree_append(demands, DEMAND_TWO);
+    json_object_set_new(annotated, "demands", demands);
     return annotated;
 }
 
@@ -79,12 +85,24 @@ void display_proposal(struct buffer *out, const json_t *proposal) {
                   allowed != NULL ? allowed : "none: no [fix] rule allows this, so it cannot run");
     }
     buffer_add_byte(out, '\n');
+    AUTO_LIST demands = {0};
+    tree_to_list(json_object_get(proposal, "demands"), &demands);
+    AUTO_FREE char *demanded = list_join(&demands, ", ");
+    add_field(out, "Demands", demanded);
     add_field(out, "Digest", field_text(proposal, "digest"));
+}
+
+void display_endorsement(struct buffer *out, const json_t *approval) {
+    add_field(out, "Signed by", field_text(approval, "actor"));
+    add_field(out, "Note", field_text(approval, "note"));
+    buffer_printf(out, "Nothing has run yet: a second person must approve it by %s.\n",
+                  field_text(approval, "expires"));
 }
 
 void display_execution(struct buffer *out, const json_t *execution) {
     const json_t *steps = json_object_get(execution, "steps");
     add_field(out, "Signed by", field_text(execution, "actor"));
+    add_field(out, "And by", field_text(execution, "endorsed_by"));
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
         AUTO_FREE char *lead = field_is(step, "state", "ran")

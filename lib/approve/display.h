@@ -13,4 +13,5 @@ json_t *display_annotate(const struct config *config, const json_t *proposal, co
 void display_row(struct buffer *out, const json_t *proposal);
 void display_proposal(struct buffer *out, const json_t *proposal);
 
+void display_endorsement(struct buffer *out, const json_t *approval);
 void display_execution(struct buffer *out, const json_t *execution);

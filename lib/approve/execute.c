@@ -3,6 +3,7 @@
 #include "approve/allow.h"
 #include "approve/decision.h"
 #include "approve/fixes.h"
+#include "approve/quorum.h"
 #include "approve/signature.h"
 #include "ledger/lock.h"
 #include "ledger/store.h"
@@ -47,6 +48,8 @@ bool execute_settle(struct ledger *ledger, const json_t *proposal, json_t *steps
     field_set_text(*execution, "proposal", id);
     field_set_text(*execution, "approval", field_text(approval, "id"));
     field_copy(*execution, approval, "actor");
+    field_copy(*execution, approval, "proof");
+    field_copy(*execution, approval, "endorsed_by");
     field_copy(*execution, proposal, "digest");
     field_set_text(*execution, "outcome", outcome_of(steps));
     json_object_set(*execution, "steps", steps);
@@ -80,24 +83,34 @@ static bool run_steps(struct ledger *ledger, const struct config *config, const 
     return true;
 }
 
-/* Half a fix is worse than a whole one. The steps have their own session, and timeouts. */
+/*
+ * Half a fix is worse than a whole one. The steps have their own session, and timeouts. A signal
+ * that a worker catches stays caught, so that it stops once this fix has ended.
+ */
 static void see_it_through(void) {
     static const int ignored[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGPIPE};
-    for (size_t i = 0; i < COUNT(ignored); i++)
-        signal(ignored[i], SIG_IGN);
+    for (size_t i = 0; i < COUNT(ignored); i++) {
+        struct sigaction now;
+        if (sigaction(ignored[i], NULL, &now) == 0 && now.sa_handler == SIG_DFL)
+            signal(ignored[i], SIG_IGN);
+    }
 }
 
 bool execute_fix(struct ledger *ledger, const struct config *config, const json_t *proposal,
                  json_t *approval, json_t **execution, struct error *error) {
     const char *id = field_text(proposal, "id");
-    const char *signers = config_text(config_find(config, "approve", ""), "signers", "");
     AUTO_CLAIM claim = CLAIM_NONE;
+    if (!signature_check(approval, proposal, config, error) ||
+        !quorum_count(ledger, config, proposal, approval, error) ||
+        !decision_may_run(ledger, config, proposal, error))
+        return false;
+    if (field_is(approval, "decision", "endorsed"))
+        return quorum_keep(ledger, approval, error) && ledger_commit(ledger, error) &&
+               ledger_sync(ledger, error);
     /*
      * The claim is taken in turn, so whoever finds it held also finds the decision that it guards.
      */
-    if (!signature_check(approval, proposal, signers, error) || !ledger_begin(ledger, error) ||
-        !decision_may_approve(ledger, config, proposal, error) ||
-        !claim_try(&claim, config->state, FIX_CLAIM, id, error))
+    if (!claim_try(&claim, config->state, FIX_CLAIM, id, error))
         return false;
     if (!claim_held(&claim))
         return fail(error, EX_TEMPFAIL, "another process holds this proposal; try again");

@@ -2,12 +2,16 @@
 
 #include "judge/episode.h"
 #include "ledger/sql.h"
+#include "press/offer.h"
 #include "json/field.h"
 
 static const char *const migrations[] = {
     "CREATE TABLE fixes (proposal TEXT PRIMARY KEY, state INTEGER NOT NULL,"
     "  changed_at INTEGER NOT NULL, steps TEXT);"
     "CREATE INDEX fixes_by_state ON fixes (state);",
+    "CREATE TABLE endorsements (proposal TEXT NOT NULL, approval TEXT NOT NULL,"
+    "  PRIMARY KEY (proposal, approval)) WITHOUT ROWID;"
+    "CREATE TABLE queued_presses (press TEXT NOT NULL UNIQUE, config TEXT NOT NULL);",
 };
 
 void fix_release(struct fix *fix) {
@@ -17,7 +21,8 @@ void fix_release(struct fix *fix) {
 
 bool fixes_prepare(struct ledger *ledger, struct error *error) {
     static const struct schema schema = {"approve", migrations, COUNT(migrations)};
-    return episodes_prepare(ledger, error) && ledger_require(ledger, &schema, error);
+    return episodes_prepare(ledger, error) && offers_prepare(ledger, error) &&
+           ledger_require(ledger, &schema, error);
 }
 
 bool fix_load(struct ledger *ledger, const char *proposal, struct fix *fix, struct error *error) {

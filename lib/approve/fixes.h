@@ -30,7 +30,7 @@ struct fix {
 
 void fix_release(struct fix *fix);
 
-/* Prepares the judge's episodes too, which fixes are held against. */
+/* Prepares presses too, and the judge's episodes, which fixes are held against. */
 bool fixes_prepare(struct ledger *ledger, struct error *error);
 
 bool fix_load(struct ledger *ledger, const char *proposal, struct fix *fix, struct error *error);

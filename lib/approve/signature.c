@@ -1,8 +1,10 @@
 #include "approve/signature.h"
 
+#include "approve/approver.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "ledger/node.h"
 #include "record/proposal.h"
 #include "json/field.h"
 
@@ -18,6 +20,12 @@ static char *statement_for(const json_t *approval, const json_t *proposal) {
     return xformat("hookline approval 1\nproposal %s\ndigest %s\nexpires %s\nnonce %s\n",
                    field_text(proposal, "id"), proposal_digest(proposal).text,
                    field_text(approval, "expires"), field_text(approval, "nonce"));
+}
+
+static char *press_statement_for(const json_t *approval, const json_t *proposal) {
+    AUTO_FREE char *common = statement_for(approval, proposal);
+    return xformat("%spressed by %s\napprover %s\n", common, field_text(approval, "via"),
+                   field_text(approval, "actor"));
 }
 
 /* words ends in NULL. On failure, the error holds the last thing that ssh-keygen said. */
@@ -48,9 +56,41 @@ bool signature_make(json_t *approval, const json_t *proposal, const char *key,
     if (!ssh_keygen((const char *[]){"sign", "-n", SIGNATURE_NAMESPACE, "-f", key, NULL}, statement,
                     &result, error))
         return fail_within(error, "could not sign with %s", key);
+    field_set_text(approval, "proof", "key");
     field_set_text(approval, "statement", statement);
     field_set_text(approval, "signature", buffer_text(&result.output));
     return true;
+}
+
+bool signature_countersign(json_t *approval, const json_t *proposal, const json_t *press,
+                           const char *state_folder, struct error *error) {
+    AUTO_NODE_KEY key = {0};
+    int64_t pressed_at = 0;
+    if (!node_key_load(&key, state_folder, error))
+        return false;
+    time_parse(field_text(press, "at"), &pressed_at);
+    field_set_text(approval, "nonce", field_text(press, "id"));
+    field_set_text(approval, "expires", time_format(pressed_at + SIGNATURE_LIFE).text);
+    AUTO_FREE char *statement = press_statement_for(approval, proposal);
+    AUTO_FREE char *signature = node_key_sign(&key, COUNTERSIGNATURE_NAMESPACE, statement);
+    AUTO_FREE char *fingerprint = node_key_fingerprint(&key);
+    field_set_text(approval, "proof", "press");
+    field_set_text(approval, "statement", statement);
+    field_set_text(approval, "countersignature", signature);
+    field_set_text(approval, "node_key", fingerprint);
+    return true;
+}
+
+static bool check_countersignature(const json_t *approval, const json_t *proposal,
+                                   const struct config *config, struct error *error) {
+    AUTO_NODE_KEY key = {0};
+    if (!approver_check_press(config, proposal, field_text(approval, "via"), error) ||
+        !node_key_load(&key, config->state, error))
+        return false;
+    AUTO_FREE char *statement = press_statement_for(approval, proposal);
+    AUTO_FREE char *expected = node_key_sign(&key, COUNTERSIGNATURE_NAMESPACE, statement);
+    return field_is(approval, "countersignature", expected) ||
+           fail(error, EX_NOPERM, "the countersignature is not this node's");
 }
 
 static bool verify_file(json_t *approval, const char *statement, const char *signature_path,
@@ -78,11 +118,17 @@ static bool verify_file(json_t *approval, const char *statement, const char *sig
     return fail_within(error, "%s does not accept the signature", signers);
 }
 
-bool signature_check(json_t *approval, const json_t *proposal, const char *signers,
+bool signature_check(json_t *approval, const json_t *proposal, const struct config *config,
                      struct error *error) {
+    const char *signers = config_text(config_find(config, "approve", ""), "signers", "");
+    const bool by_press = field_is(approval, "proof", "press");
     int64_t expires;
     if (!time_parse(field_text(approval, "expires"), &expires) || clock_now() > expires)
-        return fail(error, EX_NOPERM, "the signature has expired");
+        return fail(error, EX_NOPERM, "%s",
+                    by_press ? "the press waited too long to count; sign the proposal with a key"
+                             : "the signature has expired");
+    if (by_press)
+        return check_countersignature(approval, proposal, config, error);
 
     /* ssh-keygen wants the signature in a file. It is one in memory, since the disk may be full. */
     const char *signature = field_text(approval, "signature");

@@ -78,7 +78,8 @@ const struct auth_scheme *auth_find(const char *name) {
 
 static bool deny(const struct source *source, struct http_reply *refusal, const char *subject,
                  const char *fault) {
-    http_reply_error(refusal, 401, "source %s: %s %s", source->name, subject, fault);
+    http_reply_error(refusal, 401, "%s%s: %s %s", source->section != NULL ? "source " : "",
+                     source->name, subject, fault);
     if (source->scheme->challenge != NULL)
         http_reply_header(refusal, "WWW-Authenticate", source->scheme->challenge);
     return false;

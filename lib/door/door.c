@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "door/auth.h"
+#include "door/callback.h"
+#include "door/link.h"
 #include "door/local.h"
+#include "door/page.h"
 #include "door/slack.h"
 #include "http/url.h"
 #include "json/emit.h"
@@ -11,6 +14,8 @@
 #define DEFAULT_IDLE MINUTE
 #define HOOK_PATH "/hook/"
 #define BEAT_PATH "/beat/"
+
+enum { PRESS_BODY_LIMIT = 1024 * 1024 }; /* A callback may quote the whole of its card. */
 
 /* The cause names files and settings, so it goes to the log alone. */
 static void refuse_for_now(struct http_reply *reply, const char *reason, const char *cause) {
@@ -101,6 +106,30 @@ static void answer_job(struct door *door, struct http_exchange *exchange) {
                          receipt_make(&(struct source){.name = name}, &exchange->request));
 }
 
+/* A person has no use for JSON, and a browser none for Retry-After. */
+static void refuse_page_for_now(struct http_reply *reply, const char *cause) {
+    page_refuse(reply, 503, "the ledger cannot be used just now; try again in a moment");
+    buffer_add_text(&reply->note, cause);
+}
+
+static void answer_press(struct door *door, struct http_exchange *exchange) {
+    const char *rest = exchange->request.path + strlen(PRESS_PATH);
+    AUTO_FREE char *name = xstrndup(rest, strlen(rest) - text_ends(rest, "/"));
+    const struct platform *platform = platform_find(name);
+    struct error error;
+    if (exchange->request.body.length > PRESS_BODY_LIMIT) {
+        http_reply_error(&exchange->reply, 413, "a press is over the limit of 1 MiB");
+    } else if (platform == NULL) {
+        if (!link_answer(&door->intake, &door->settings, name, exchange, &error))
+            refuse_page_for_now(&exchange->reply, error.message);
+    } else if (!text_is(exchange->request.method, "POST")) {
+        http_reply_error(&exchange->reply, 405, PRESS_PATH "%s takes only POST", platform->name);
+        http_reply_header(&exchange->reply, "Allow", "POST");
+    } else if (!callback_answer(&door->intake, &door->settings, platform, exchange, &error)) {
+        refuse_for_now(&exchange->reply, "the press could not be taken", error.message);
+    }
+}
+
 static void answer_health(struct door *door, struct http_exchange *exchange) {
     if (!door->health_checked)
         door->is_healthy = intake_check(&door->intake, &door->settings, &door->ailment);
@@ -117,14 +146,15 @@ static void answer_health(struct door *door, struct http_exchange *exchange) {
 
 static const struct route {
     const char *path; /* One that ends in "/" takes everything under it. */
-    const char *methods[2];
+    const char *methods;
     enum http_admission (*admit)(struct door *door, struct http_exchange *exchange);
     void (*answer)(struct door *door, struct http_exchange *exchange);
 } routes[] = {
-    {HOOK_PATH, {"POST", "PUT"}, admit_hook, answer_hook},
-    {BEAT_PATH, {"POST", "PUT"}, NULL, answer_beat},
-    {"/job", {"POST", "PUT"}, NULL, answer_job},
-    {"/healthz", {"GET", "HEAD"}, NULL, answer_health},
+    {HOOK_PATH, "POST, PUT", admit_hook, answer_hook},
+    {BEAT_PATH, "POST, PUT", NULL, answer_beat},
+    {PRESS_PATH, "GET, HEAD, POST", NULL, answer_press},
+    {"/job", "POST, PUT", NULL, answer_job},
+    {"/healthz", "GET, HEAD", NULL, answer_health},
 };
 
 static const struct route *find_route(const char *path) {
@@ -137,12 +167,12 @@ static const struct route *find_route(const char *path) {
 }
 
 static bool check_method(const struct route *route, struct http_exchange *exchange) {
-    const char *method = exchange->request.method;
-    if (text_is(method, route->methods[0]) || text_is(method, route->methods[1]))
+    AUTO_LIST methods = {0};
+    list_split(&methods, route->methods, ",");
+    if (list_has(&methods, exchange->request.method))
         return true;
-    AUTO_FREE char *allowed = xformat("%s, %s", route->methods[0], route->methods[1]);
-    http_reply_error(&exchange->reply, 405, "%s takes only %s", route->path, allowed);
-    http_reply_header(&exchange->reply, "Allow", allowed);
+    http_reply_error(&exchange->reply, 405, "%s takes only %s", route->path, route->methods);
+    http_reply_header(&exchange->reply, "Allow", route->methods);
     return false;
 }
 

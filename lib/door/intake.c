@@ -29,15 +29,14 @@ static bool is_open_at(const struct intake *intake, const char *path) {
            file.st_ino == intake->file.st_ino;
 }
 
-static bool open_ledger(struct intake *intake, const struct settings *settings,
-                        struct error *error) {
+bool intake_open(struct intake *intake, const struct settings *settings, struct error *error) {
     const char *folder = settings->config->state;
     AUTO_FREE char *path = path_from(folder, STATE_LEDGER);
     const int64_t patience = settings_duration(settings, "patience", DEFAULT_PATIENCE);
     if (is_open_at(intake, path) && patience == intake->patience)
         return true;
     ledger_close(&intake->ledger);
-    *intake = (struct intake){.patience = patience};
+    *intake = (struct intake){.patience = patience, .owes_wake = intake->owes_wake};
     if (!ledger_open(&intake->ledger, folder, LEDGER_CREATE, patience, error) ||
         !ledger_require(intake->ledger, &schema, error))
         return false;
@@ -102,19 +101,23 @@ static bool finish(struct intake *intake, bool written, struct error *error) {
     return safe;
 }
 
+bool intake_finish(struct intake *intake, bool written, struct error *error) {
+    intake->owes_wake = intake->owes_wake || written;
+    return finish(intake, written, error);
+}
+
 bool intake_store(struct intake *intake, const struct settings *settings, struct receipt *receipts,
                   size_t count, struct error *error) {
     const bool written =
-        open_ledger(intake, settings, error) && store_all(intake->ledger, receipts, count, error);
-    intake->owes_wake = written;
-    return finish(intake, written, error);
+        intake_open(intake, settings, error) && store_all(intake->ledger, receipts, count, error);
+    return intake_finish(intake, written, error);
 }
 
 bool intake_check(struct intake *intake, const struct settings *settings, struct error *error) {
     if (clock_elapsed() < intake->healthy_until)
         return true;
     const bool written =
-        open_ledger(intake, settings, error) &&
+        intake_open(intake, settings, error) &&
         sql_write(intake->ledger, error, "UPDATE door_health SET checks = checks + 1", "");
     return finish(intake, written, error);
 }
@@ -123,6 +126,6 @@ void intake_wake(struct intake *intake, const struct settings *settings) {
     struct error error;
     if (intake->owes_wake && intake->ledger != NULL &&
         !wake_pipeline(intake->ledger, settings->config, &error))
-        complain("%s; the receipt is stored, and waits for the next hook-run", error.message);
+        complain("%s; what arrived is stored, and waits for the next hook-run", error.message);
     intake->owes_wake = false;
 }

@@ -25,6 +25,10 @@ void intake_release(struct intake *intake);
 bool intake_store(struct intake *intake, const struct settings *settings, struct receipt *receipts,
                   size_t count, struct error *error);
 
+/* For what is not a receipt: open, write to the ledger, then finish, whether that worked or not. */
+bool intake_open(struct intake *intake, const struct settings *settings, struct error *error);
+bool intake_finish(struct intake *intake, bool written, struct error *error);
+
 /* Whether a receipt could be stored now. Tries a small write, unless one has just succeeded. */
 bool intake_check(struct intake *intake, const struct settings *settings, struct error *error);
 

@@ -5,7 +5,7 @@
 
 struct source {
     const char *name;
-    const struct config_section *section;
+    const struct config_section *section; /* NULL for a chat platform that calls back. */
     const struct auth_scheme *scheme;
     const char *header; /* Where the proof is; NULL if it is in no header. */
     const char *timestamp_header;

@@ -24,6 +24,7 @@ static const char *status_phrase(int status) {
         {404, "Not Found"},
         {405, "Method Not Allowed"},
         {408, "Request Timeout"},
+        {410, "Gone"},
         {411, "Length Required"},
         {413, "Content Too Large"},
         {417, "Expectation Failed"},

@@ -1,6 +1,7 @@
 #include "judge/filter.h"
 
 #include "judge/docket.h"
+#include "judge/pressed.h"
 #include "judge/tick.h"
 
 static bool take_receipt(void *docket, const struct record *receipt, struct loop *loop,
@@ -10,6 +11,11 @@ static bool take_receipt(void *docket, const struct record *receipt, struct loop
     json_auto_t *beat = name.text[0] != '\0' ? tree_from_node(receipt->root) : NULL;
     return beat == NULL ||
            heartbeats_note(&((struct docket *)docket)->judge->heartbeats, name.text, beat, error);
+}
+
+static bool take_press(void *docket, const struct record *press, struct loop *loop,
+                       struct error *error) {
+    return judge_take_press(((struct docket *)docket)->judge->ledger, press, loop, error);
 }
 
 /* Nothing is missing or stale until the feed has printed all that arrived. */
@@ -34,6 +40,7 @@ bool judge_filter(const struct config *config, struct error *error) {
         {.kind = "event", .handle = docket_take_event, .replaces_line = true},
         {.kind = "mark", .handle = docket_take_mark, .replaces_line = true},
         {.kind = "receipt", .handle = take_receipt},
+        {.kind = "press", .handle = take_press},
         {0},
     };
     AUTO_LEDGER *ledger = NULL;
@@ -45,6 +52,6 @@ bool judge_filter(const struct config *config, struct error *error) {
                                   .commit = commit,
                                   .backlog = &docket_backlog};
     return ledger_open(&ledger, config->state, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
-           judge_start(&judge, ledger, config, error) && docket_start(&docket, &judge, error) &&
-           loop_run(&filter, error);
+           judge_start(&judge, ledger, config, error) && judge_presses_prepare(ledger, error) &&
+           docket_start(&docket, &judge, error) && loop_run(&filter, error);
 }

@@ -1,5 +1,6 @@
 #include "press/action.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "json/field.h"
 
@@ -73,6 +74,15 @@ const struct action *action_of_letter(char letter) {
             return &actions[i];
     }
     return NULL;
+}
+
+void action_add_label(struct buffer *out, const struct action *action, const json_t *terms) {
+    const size_t episodes = json_array_size(json_object_get(terms, "episodes"));
+    buffer_add_text(out, action->label);
+    if (text_is(action->name, "silence"))
+        buffer_printf(out, " %s", duration_format(field_integer(terms, "silence_ms")).text);
+    else if (episodes > 1)
+        buffer_printf(out, " all %zu", episodes);
 }
 
 static void add_matcher(struct buffer *out, const json_t *alert, const char *name) {

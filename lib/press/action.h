@@ -22,5 +22,8 @@ struct action {
 const struct action *action_find(const char *name);
 const struct action *action_of_letter(char letter);
 
+/* Adds its label under the terms of an offer, as in "Silence 1h". */
+void action_add_label(struct buffer *out, const struct action *action, const json_t *terms);
+
 /* Adds the matchers that a silence of one alert needs. alert is its event, or a card about it. */
 void action_add_matchers(struct buffer *out, const json_t *alert);

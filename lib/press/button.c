@@ -101,19 +101,6 @@ static void add_first_step(struct buffer *label, const json_t *steps) {
         buffer_printf(label, " (+%zu more)", json_array_size(steps) - 1);
 }
 
-static void add_label(struct buffer *label, const struct panel *panel,
-                      const struct action *action) {
-    const json_t *terms = panel->offer.terms;
-    const size_t episodes = json_array_size(json_object_get(terms, "episodes"));
-    buffer_add_text(label, action->label);
-    if (text_is(action->name, "approve"))
-        add_first_step(label, json_object_get(panel->proposal, "steps"));
-    else if (text_is(action->name, "silence"))
-        buffer_printf(label, " %s", duration_format(field_integer(terms, "silence_ms")).text);
-    else if (episodes > 1)
-        buffer_printf(label, " all %zu", episodes);
-}
-
 static void add_word(struct buffer *command, const char *word) {
     buffer_add_byte(command, ' ');
     words_add_quoted(command, word);
@@ -145,7 +132,9 @@ static json_t *make_button(const struct panel *panel, const struct action *actio
     AUTO_BUFFER label = {0};
     AUTO_BUFFER callback = {0};
     AUTO_BUFFER command = {0};
-    add_label(&label, panel, action);
+    action_add_label(&label, action, panel->offer.terms);
+    if (text_is(action->name, "approve"))
+        add_first_step(&label, json_object_get(panel->proposal, "steps"));
     add_command(&command, panel, action);
     if (panel->platform != NULL)
         buffer_printf(&callback, "%s%s", panel->base, panel->platform->name);
@@ -165,6 +154,8 @@ static json_t *make_button(const struct panel *panel, const struct action *actio
 
 /* Nobody may approve with one press what the card may not have shown them whole. */
 static bool is_offered(const struct panel *panel, const struct action *action) {
+    if (text_is(action->name, "silence"))
+        return field_integer(panel->offer.terms, "silence_ms") > 0;
     if (panel->platform == NULL || !text_is(action->name, "approve"))
         return true;
     AUTO_FREE char *steps = tree_text(json_object_get(panel->proposal, "steps"));

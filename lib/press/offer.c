@@ -7,13 +7,13 @@
 
 #define HEX_DIGITS "0123456789abcdef"
 #define AFTERLIFE (30 * DAY) /* For so long, a late press is told that it is late. */
+#define OLD_OFFERS "(SELECT name FROM offers WHERE expires_at < ?1 ORDER BY expires_at LIMIT 8)"
 
 static const char *const migrations[] = {
     "CREATE TABLE offers (name TEXT PRIMARY KEY, expires_at INTEGER NOT NULL, terms TEXT NOT NULL);"
     "CREATE INDEX offers_by_expiry ON offers (expires_at);"
-    /* A delivery is the platform's name for one press, which it keeps when it sends it again. */
     "CREATE TABLE offer_uses (offer TEXT NOT NULL, action TEXT NOT NULL, actor TEXT NOT NULL,"
-    "  delivery TEXT NOT NULL, at INTEGER NOT NULL);"
+    "  delivery TEXT, at INTEGER NOT NULL, refusal TEXT NOT NULL);"
     "CREATE INDEX offer_uses_by_offer ON offer_uses (offer, action);"
     "CREATE TABLE presses_taken (press TEXT PRIMARY KEY) WITHOUT ROWID;",
 };
@@ -30,10 +30,11 @@ bool offers_prepare(struct ledger *ledger, struct error *error) {
 
 /* More than one card adds, so the tables shrink; not all at once, so the turn stays short. */
 static bool forget_old_offers(struct ledger *ledger, struct error *error) {
-#define OLD_OFFERS "(SELECT name FROM offers WHERE expires_at < ? ORDER BY expires_at LIMIT 8)"
     const int64_t before = clock_now() - AFTERLIFE;
-    return sql_write(ledger, error, "DELETE FROM offer_uses WHERE offer IN " OLD_OFFERS, "i",
-                     before) &&
+    return sql_write(
+               ledger, error,
+               "DELETE FROM offer_uses WHERE (offer = '' AND at < ?1) OR offer IN " OLD_OFFERS, "i",
+               before) &&
            sql_write(ledger, error, "DELETE FROM offers WHERE name IN " OLD_OFFERS, "i", before);
 }
 

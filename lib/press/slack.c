@@ -6,11 +6,7 @@
 
 static void read_slack(const struct buffer *body, struct callback *callback) {
     AUTO_BUFFER payload = {0};
-    AUTO_BUFFER check = {0};
-    /* Slack tests the certificate of a new address with a form of another kind. */
-    if (form_field(&check, buffer_text(body), "ssl_check"))
-        callback->message = json_object();
-    else if (form_field(&payload, buffer_text(body), "payload"))
+    if (form_field(&payload, buffer_text(body), "payload"))
         callback->message = tree_parse(buffer_text(&payload));
     const json_t *user = json_object_get(callback->message, "user");
     const json_t *action = json_array_get(json_object_get(callback->message, "actions"), 0);
