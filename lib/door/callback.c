@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "door/auth.h"
 #include "door/vet.h"
-#include "http/url.h"
 #include "press/press.h"
 
 #define USER_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
@@ -17,25 +16,29 @@ static void callback_release(struct callback *callback) {
     json_decref(callback->message);
 }
 
-static bool check_address(const struct source *source, const char *token,
-                          struct http_exchange *exchange) {
-    AUTO_BUFFER shown = {0};
+/* The token itself, without any proof that follows it. The caller frees it. */
+static char *bare_token(const struct platform *platform, const char *shown) {
+    return xstrndup(shown, strnlen(shown, platform->scheme == NULL ? TOKEN_LENGTH : ID_SIZE));
+}
+
+static bool check_proof(const struct platform *platform, const struct source *source,
+                        const char *shown, struct http_reply *refusal) {
+    AUTO_FREE char *token = bare_token(platform, shown);
+    const char *theirs = shown + strlen(token);
     bool proven = false;
-    url_parameter(&shown, exchange->request.query, PROOF_PARAMETER);
     for (size_t i = 0; i < source->secrets.count; i++) {
-        const struct id proof = platform_proof(source->secrets.items[i], token);
-        proven |= shown.length == strlen(proof.text) &&
-                  sodium_memcmp(shown.data, proof.text, shown.length) == 0;
+        const struct id ours = platform_proof(source->secrets.items[i], token);
+        proven |= strlen(theirs) == strlen(ours.text) &&
+                  sodium_memcmp(theirs, ours.text, strlen(theirs)) == 0;
     }
     return proven ||
-           http_refuse(&exchange->reply, 401, "%s: the proof in the URL does not match the secret",
-                       source->name);
+           http_refuse(refusal, 401, "%s: the token does not match the secret", source->name);
 }
 
 static bool check_credential(const struct platform *platform, struct source *source,
                              const char *token, struct http_exchange *exchange) {
     if (platform->scheme == NULL)
-        return check_address(source, token, exchange);
+        return check_proof(platform, source, token, &exchange->reply);
     source->scheme = auth_find(platform->scheme);
     source->header = platform->header != NULL ? platform->header : source->scheme->header;
     source->timestamp_header = source->scheme->timestamp_header;
@@ -85,12 +88,13 @@ static bool store(struct ledger *ledger, const struct config *config,
 static bool take_press(struct intake *intake, const struct settings *settings,
                        const struct platform *platform, const struct callback *callback,
                        const struct list *proved, struct http_reply *reply, struct error *error) {
+    AUTO_FREE char *token = bare_token(platform, callback->token);
     AUTO_FREE char *actor = xformat("%s:%s", platform->name, callback->user.text);
     AUTO_ATTEMPT attempt = {
         .actor = actor, .actor_name = callback->user_name, .delivery = callback->delivery};
     const bool written =
         intake_open(intake, settings, error) &&
-        store(intake->ledger, settings->config, platform, callback->token, proved, &attempt, error);
+        store(intake->ledger, settings->config, platform, token, proved, &attempt, error);
     if (!intake_finish(intake, written, error))
         return false;
     const bool refused = attempt.refusal.length > 0;
@@ -108,13 +112,14 @@ bool callback_answer(struct intake *intake, const struct settings *settings,
     platform->read(&exchange->request.body, &callback);
     if (!find_proved(settings->config, platform, callback.token, exchange, &proved, error))
         return false;
+    AUTO_FREE char *token = bare_token(platform, callback.token);
     const char *user = callback.user.text;
     if (proved.count == 0)
         return true;
     if (!json_is_object(callback.message))
         http_reply_error(reply, 400, "the body is not a callback from %s", platform->name);
-    else if (!token_is_well_formed(callback.token)) /* Other news, or another program's button. */
-        tell(platform, &callback, *callback.token != '\0' ? PRESS_UNKNOWN : NULL, true, reply);
+    else if (!token_is_well_formed(token)) /* Other news, or another program's button. */
+        tell(platform, &callback, *token != '\0' ? PRESS_UNKNOWN : NULL, true, reply);
     else if (*user == '\0' || user[strspn(user, USER_CHARACTERS)] != '\0')
         http_reply_error(reply, 400, "the callback does not say who pressed");
     else

@@ -11,10 +11,7 @@
 #define DEFAULT_LIFE DAY
 #define DEFAULT_SILENCE HOUR
 
-enum {
-    LABEL_COMMAND_LIMIT = 48,
-    SHOWN_STEPS_LIMIT = 2000, /* Beyond it, a platform's limits might cut a step from the card. */
-};
+enum { LABEL_LIMIT = 40 };
 
 /* Some platforms show only the first three. */
 static const struct {
@@ -38,7 +35,7 @@ struct panel {
     struct node_key key;
     char *base;                      /* The public address, up to and including PRESS_PATH. */
     const struct platform *platform; /* NULL for links. */
-    struct list secrets;             /* Read only if the proof must go in the address. */
+    struct list secrets;             /* Read only if the proof must go with the token. */
 };
 
 static void panel_release(struct panel *panel) {
@@ -91,14 +88,20 @@ static json_t *draw_terms(const struct panel *panel, const char *channel, int64_
     return panel->proposal != NULL ? json_incref(terms) : NULL;
 }
 
+/* Cut here, where it can say so: a command that only seems whole would mislead. */
 static void add_first_step(struct buffer *label, const json_t *steps) {
     AUTO_BUFFER command = {0};
+    AUTO_BUFFER more = {0};
     story_add_command(&command, json_object_get(json_array_get(steps, 0), "argv"));
-    const size_t kept = utf8_fit(buffer_text(&command), command.length, LABEL_COMMAND_LIMIT);
-    buffer_printf(label, ": %.*s%s", (int)kept, buffer_text(&command),
-                  kept < command.length ? "..." : "");
     if (json_array_size(steps) > 1)
-        buffer_printf(label, " (+%zu more)", json_array_size(steps) - 1);
+        buffer_printf(&more, " (+%zu)", json_array_size(steps) - 1);
+    buffer_add_text(label, ": ");
+    const size_t room = LABEL_LIMIT - label->length - more.length;
+    if (command.length > room) {
+        buffer_cut(&command, utf8_fit(command.data, command.length, room - strlen("...")));
+        buffer_add_text(&command, "...");
+    }
+    buffer_printf(label, "%s%s", buffer_text(&command), buffer_text(&more));
 }
 
 static void add_word(struct buffer *command, const char *word) {
@@ -126,40 +129,38 @@ static void add_command(struct buffer *command, const struct panel *panel,
         buffer_printf(command, " %s", action->command_after);
 }
 
-static json_t *make_button(const struct panel *panel, const struct action *action) {
+static void set_credentials(json_t *button, const struct panel *panel,
+                            const struct action *action) {
     const struct token token = offer_token(&panel->offer, action, &panel->key);
-    AUTO_FREE char *url = xformat("%s%s", panel->base, token.text);
+    /* Whoever saw a token with its proof could claim to be anyone, so it gets no link. */
+    if (panel->secrets.count > 0) {
+        AUTO_FREE char *proven =
+            xformat("%s%s", token.text, platform_proof(panel->secrets.items[0], token.text).text);
+        field_set_text(button, "token", proven);
+    } else {
+        AUTO_FREE char *url = xformat("%s%s", panel->base, token.text);
+        field_set_text(button, "token", token.text);
+        field_set_text(button, "url", url);
+    }
+    if (panel->platform != NULL) {
+        AUTO_FREE char *callback = xformat("%s%s", panel->base, panel->platform->name);
+        field_set_text(button, "callback", callback);
+    }
+}
+
+static json_t *make_button(const struct panel *panel, const struct action *action) {
     AUTO_BUFFER label = {0};
-    AUTO_BUFFER callback = {0};
     AUTO_BUFFER command = {0};
     action_add_label(&label, action, panel->offer.terms);
     if (text_is(action->name, "approve"))
         add_first_step(&label, json_object_get(panel->proposal, "steps"));
     add_command(&command, panel, action);
-    if (panel->platform != NULL)
-        buffer_printf(&callback, "%s%s", panel->base, panel->platform->name);
-    if (panel->secrets.count > 0)
-        buffer_printf(&callback, "?" PROOF_PARAMETER "=%s",
-                      platform_proof(panel->secrets.items[0], token.text).text);
     json_t *button = json_object();
     field_set_text(button, "action", action->name);
     field_set_text(button, "label", label.data);
-    field_set_text(button, "token", token.text);
-    field_set_text(button, "url", url);
-    if (callback.length > 0)
-        field_set_text(button, "callback", callback.data);
+    set_credentials(button, panel, action);
     field_set_text(button, "command", command.data);
     return button;
-}
-
-/* Nobody may approve with one press what the card may not have shown them whole. */
-static bool is_offered(const struct panel *panel, const struct action *action) {
-    if (text_is(action->name, "silence"))
-        return field_integer(panel->offer.terms, "silence_ms") > 0;
-    if (panel->platform == NULL || !text_is(action->name, "approve"))
-        return true;
-    AUTO_FREE char *steps = tree_text(json_object_get(panel->proposal, "steps"));
-    return steps != NULL && strlen(steps) <= SHOWN_STEPS_LIMIT;
 }
 
 static bool read_credentials(struct panel *panel, const struct config *config,
@@ -180,7 +181,8 @@ static void set_buttons(json_t *card, const struct panel *panel, const struct li
     json_t *buttons = json_array();
     for (size_t i = 0; i < actions->count; i++) {
         const struct action *action = action_find(actions->items[i]);
-        if (is_offered(panel, action))
+        if (!text_is(action->name, "silence") ||
+            field_integer(panel->offer.terms, "silence_ms") > 0)
             json_array_append_new(buttons, make_button(panel, action));
     }
     json_object_set_new(card, "buttons", buttons);

@@ -9,13 +9,14 @@
  * is not BUTTONS_NONE, and the card is of a kind that has any. Each has:
  *
  *   action    ack, silence, useful, noise, follow-up, approve or reject
- *   label     plain text of at most 75 bytes; an approve button's quotes its command
+ *   label     plain text of at most 40 bytes; an approve button's quotes its command
  *   token     at most 64 letters and digits
- *   url       the page that asks for confirmation; it holds the token
+ *   url       the page that asks for confirmation; it holds the token, and is absent where
+ *             the platform must keep that from its users
  *   callback  for BUTTONS_CALLBACK alone: where the platform should post
  *   command   the same act from a shell
  *
- * token, url and callback are credentials, and belong in no record. The same card and channel get
+ * token and url are credentials, and belong in no record. The same card and channel get
  * the same ones until they expire.
  *
  * It writes in the open batch, which must be committed before the card is sent; on its first use in

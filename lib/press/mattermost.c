@@ -1,4 +1,4 @@
-/* Mattermost: JSON with no proof of its own, to an address that its users are not shown. */
+/* Mattermost: JSON with no proof of its own, but with a context that its users are not shown. */
 #include "press/platform.h"
 
 #include "json/field.h"

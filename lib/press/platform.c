@@ -2,8 +2,9 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "press/offer.h"
 
-enum { PROOF_DIGITS = 32 };
+enum { PROOF_DIGITS = 64 - TOKEN_LENGTH }; /* All the room that a token leaves. */
 
 static const struct platform *const platforms[] = {
     &mattermost_platform,

@@ -7,7 +7,6 @@
 #include <jansson.h>
 
 #define PRESS_PATH "/press/" /* Then a platform's name, or a token. */
-#define PROOF_PARAMETER "proof"
 
 /* What a platform says of one press. The strings lie in message. */
 struct callback {
@@ -21,7 +20,7 @@ struct callback {
 struct platform {
     const char *name; /* Also the type of its channels, and what its actors begin with. */
 
-    /* A scheme of door/auth.h, and its header. With no scheme, the proof is in the address. */
+    /* A scheme of door/auth.h, and its header. With no scheme, a proof follows the token. */
     const char *scheme;
     const char *header;
 
@@ -40,7 +39,7 @@ extern const struct platform telegram_platform;
 const struct platform *platform_find(const char *name);
 
 /*
- * For a platform that proves nothing itself: what goes in the address that it alone is told. It is
- * good for one token, so an address that leaks gives away neither the secret nor another button.
+ * For a platform that proves nothing itself: what follows the token, in a place that its users are
+ * not shown. It is good for that token alone, and does not give the secret away.
  */
 struct id platform_proof(const char *secret, const char *token);
