@@ -2,144 +2,127 @@
  * hook-notify: makes a card of whatever people should hear of, and delivers it through the outbox.
  */
 #include "cli/cli.h"
-#include "ledger/store.h"
-#include "notify/card.h"
-#include "notify/outbox.h"
-#include "notify/route.h"
-#include "record/loop.h"
+#include "notify/display.h"
+#include "notify/errand.h"
+#include "notify/filter.h"
+#include "json/field.h"
 
-#include <unistd.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-struct notifier {
-    struct outbox outbox;
-    struct routes routes;
-    struct crew crew;
-};
+static struct {
+    bool dry_run;
+    bool json;
+    bool text;
+} options;
 
-struct courier {
-    struct outbox outbox;
-    const char *channel;
-    struct client client;
-};
+static struct {
+    size_t records;
+    size_t failures;
+} printed;
 
-static bool queue_card(struct notifier *notifier, const json_t *record, struct error *error) {
-    json_auto_t *card = card_for(record);
-    AUTO_LIST channels = {0};
-    if (card != NULL)
-        routes_choose(&notifier->routes, record, &channels);
-    for (size_t i = 0; i < channels.count; i++) {
-        bool added;
-        if (!outbox_add(&notifier->outbox, card, channels.items[i], &added, error))
-            return false;
-        if (added)
-            crew_call(&notifier->crew, channels.items[i]);
+static void print(const json_t *record) {
+    AUTO_BUFFER out = {0};
+    if (cli_prints_text(options.json, options.text)) {
+        display_notification(&out, record);
+    } else {
+        tree_write(&out, record);
+        buffer_add_byte(&out, '\n');
     }
-    return true;
+    fputs(buffer_text(&out), stdout);
+    fflush(stdout);
+    printed.records++;
+    printed.failures +=
+        field_is(record, "kind", "delivery") && *field_text(record, "error") != '\0';
 }
 
-static bool take_record(void *state, const struct record *record, struct loop *loop,
-                        struct error *error) {
-    (void)loop;
-    json_auto_t *tree = tree_from_node(record->root);
-    return queue_card(state, tree, error);
+/* Under another kind, so that nothing takes it for a message that was sent. */
+static void print_preview(const json_t *delivery) {
+    json_auto_t *preview = json_deep_copy(delivery);
+    field_set_text(preview, "kind", "preview");
+    json_object_del(preview, "state");
+    json_object_del(preview, "attempt");
+    if (field_is(delivery, "state", "sent"))
+        print(preview);
 }
 
-static bool take_event(void *state, const struct record *event, struct loop *loop,
-                       struct error *error) {
-    const struct id gate = record_id_in(event, "held");
-    if (gate.text[0] == '\0')
-        return take_record(state, event, loop, error);
-    /*
-     * Someone who tries the same payload twice at a prompt would otherwise see nothing, and wonder.
-     */
-    if (node_equals(node_get(event->root, "source"), "stdin") && isatty(STDERR_FILENO))
-        complain("no card for %s: the judge held it (%s)", event->id.text, gate.text);
-    return true;
+/* A body is printed as outside text, so its own colours would be spelled out. */
+static void forgo_colour(void) {
+    setenv("NO_COLOR", "1", true);
 }
 
-/* People act on these cards, so they are made from what the ledger holds, never from stdin. */
-static bool take_guarded(void *state, const struct record *record, struct loop *loop,
-                         struct error *error) {
-    (void)loop;
-    struct notifier *notifier = state;
-    json_auto_t *stored = NULL;
-    return store_load(notifier->outbox.ledger, record->kind, record->id.text, &stored, error) &&
-           (stored == NULL || queue_card(notifier, stored, error));
-}
-
-static bool call_couriers(void *state, struct loop *loop, struct error *error) {
-    (void)loop;
-    struct notifier *notifier = state;
-    AUTO_LIST channels = {0};
-    if (!outbox_due_channels(&notifier->outbox, &channels, error))
-        return false;
-    for (size_t i = 0; i < channels.count; i++)
-        crew_call(&notifier->crew, channels.items[i]);
-    return true;
-}
-
-static bool commit(void *state, struct error *error) {
-    return ledger_commit(((struct notifier *)state)->outbox.ledger, error);
-}
-
-static bool run_filter(const struct invocation *invocation, struct error *error) {
-    static const struct filter_step steps[] = {
-        {.kind = "event", .handle = take_event},
-        {.kind = "report", .handle = take_record},
-        {.kind = "proposal", .handle = take_guarded},
-        {.kind = "approval", .handle = take_guarded},
-        {.kind = "execution", .handle = take_record},
-        {.kind = "verification", .handle = take_record},
-        {0},
-    };
-    const struct config *config = invocation->config;
-    AUTO_LEDGER *ledger = NULL;
-    if (!ledger_open(&ledger, config->state, LEDGER_CREATE, LEDGER_PATIENCE, error) ||
-        !outbox_prepare(ledger, error))
-        return false;
-    config_export(config);
-    struct notifier notifier = {.outbox = {ledger, config}};
-    routes_load(&notifier.routes, config);
-    const struct filter filter = {.state = &notifier,
-                                  .steps = steps,
-                                  .tick = call_couriers,
-                                  .commit = commit,
-                                  .crew = &notifier.crew};
-    const bool clean = loop_run(&filter, error);
-    routes_release(&notifier.routes);
-    crew_release(&notifier.crew);
-    return clean;
-}
-
-static bool drain(void *state, struct error *error) {
-    struct courier *courier = state;
-    return outbox_drain(&courier->outbox, courier->channel, &courier->client, error);
+static bool run_no_verb(const struct invocation *invocation, struct error *error) {
+    if (!options.dry_run)
+        return notify_filter(invocation->config, error);
+    forgo_colour();
+    return notify_dry_run(invocation->config, print_preview, error);
 }
 
 static bool run_worker(const struct invocation *invocation, struct error *error) {
-    AUTO_LEDGER *ledger = NULL;
-    if (!ledger_open(&ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error))
-        return false;
-    struct courier courier = {.outbox = {ledger, invocation->config},
-                              .channel = invocation->operands[0]};
-    const bool served = crew_serve(drain, &courier, error);
-    client_release(&courier.client);
-    return served;
+    return notify_work(invocation->config, invocation->operands[0], error);
 }
 
+static bool run_test(const struct invocation *invocation, struct error *error) {
+    AUTO_COURIER courier = {.outbox = {.config = invocation->config},
+                            .print = options.dry_run ? print_preview : print,
+                            .dry = options.dry_run};
+    if (options.dry_run)
+        forgo_colour();
+    return errand_test(&courier, invocation->operands, error);
+}
+
+static bool run_errand(bool (*errand)(struct courier *, const char *, struct error *),
+                       const char *nothing, const struct invocation *invocation,
+                       struct error *error) {
+    AUTO_LEDGER *ledger = NULL;
+    if (!ledger_open(&ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error) ||
+        !outbox_prepare(ledger, error))
+        return false;
+    AUTO_COURIER courier = {.outbox = {ledger, invocation->config}, .print = print};
+    if (!errand(&courier, invocation->operands[0], error))
+        return false;
+    if (printed.records == 0 && cli_prints_text(options.json, options.text))
+        puts(nothing);
+    return printed.failures == 0 || fail(error, EX_TEMPFAIL, "%s", "");
+}
+
+static bool run_list(const struct invocation *invocation, struct error *error) {
+    return run_errand(errand_list, "No card is waiting, and none is dead.", invocation, error);
+}
+
+static bool run_retry(const struct invocation *invocation, struct error *error) {
+    return run_errand(errand_retry, "Nothing was sent; hook-notify list shows what waits.",
+                      invocation, error);
+}
+
+static bool run_drop(const struct invocation *invocation, struct error *error) {
+    return run_errand(errand_drop, "No card is dead.", invocation, error);
+}
+
+static const struct cli_verb verbs[] = {
+    {"", "[-n]", "send a card for each record on stdin that people should see", .run = run_no_verb},
+    {"test", "[-n] [CHANNEL ...]", "send a test card to each channel", 0, CLI_ANY_NUMBER,
+     .run = run_test},
+    {"list", "[CHANNEL | ID]", "show the cards that wait, and those that died", 0, 1,
+     .run = run_list},
+    {"retry", "[CHANNEL | ID]", "try them again now", 0, 1, .run = run_retry},
+    {"drop", "[CHANNEL | ID]", "forget those that died", 0, 1, .run = run_drop},
+    {"work", "CHANNEL", NULL, 1, 1, .run = run_worker},
+    {0},
+};
+
+static const struct cli_option option_table[] = {
+    {"dry-run", 'n', NULL, "print what would be sent, and send nothing", "- test",
+     .flag = &options.dry_run},
+    {"json", 0, NULL, "print JSON lines, even on a terminal", NULL, .flag = &options.json},
+    {"text", 0, NULL, "print for people, even into a pipe", NULL, .flag = &options.text},
+    {0},
+};
+
 int main(int argc, char *argv[]) {
-    static const struct cli_verb verbs[] = {
-        {.name = "",
-         .help = "send a card for each record on stdin that people should see",
-         .run = run_filter},
-        {.name = "work",
-         .synopsis = "CHANNEL",
-         .least_operands = 1,
-         .most_operands = 1,
-         .run = run_worker},
-        {0},
-    };
-    static const struct cli_program program = {
-        .name = "hook-notify", .purpose = "deliver cards to people", .verbs = verbs};
+    static const struct cli_program program = {.name = "hook-notify",
+                                               .purpose = "deliver cards to people",
+                                               .verbs = verbs,
+                                               .options = option_table};
     return cli_main(&program, argc, argv);
 }

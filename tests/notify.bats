@@ -65,7 +65,7 @@ to = db, pager
 END
     { event noise '{rule: "TEST12"}' && event page && event both '{labels: {team: "db"}}' &&
         event dev '{labels: {env: "dev"}}' && event posing '{labels: {importance: "low"}}'; } |
-        jq -c '.fingerprint = .id' | hook-judge | hook-notify >/dev/null
+        jq -c '.fingerprint = .id | .rule |= sub("QueueLong"; "R\(input_line_number)")' | hook-judge | hook-notify >/dev/null
     equal "$(requests '.card.record + .path' | sort | paste -sd' ')" \
         "both/db both/pager dev/db dev/pager dev/rest page/pager posing/pager"
 }

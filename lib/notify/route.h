@@ -1,11 +1,18 @@
-/* Which channels a record's card goes to. */
+/*
+ * Routes: which channels a record's card goes to, what it is grouped with there, and how long a
+ * critical may go unanswered. Addresses are an object with a topic for each channel's name; cards
+ * with the same topic are related.
+ */
 #pragma once
 
 #include "config/config.h"
 #include "config/matcher.h"
 
-/* Where cards go when no channel is configured. No [channel] can have this name. */
+/* Where cards go when no channel is configured. No [channel] can have this name, or the next. */
 #define STDERR_CHANNEL "(stderr)"
+
+/* The address of a card that is dropped on purpose. */
+#define NO_CHANNEL "none"
 
 struct routes {
     const struct config *config;
@@ -16,7 +23,13 @@ struct routes {
 void routes_load(struct routes *routes, const struct config *config);
 void routes_release(struct routes *routes);
 
-/*
- * Adds the channels of each route that matches, up to one that stops; if none does, every channel.
+/* New addresses: those of each route that matches, up to one that stops; else every channel. */
+json_t *routes_choose(const struct routes *routes, const json_t *record);
+
+/* Whether a route matches a report, a recovery or the like that would not match its verdict. */
+bool routes_single_out(const struct routes *routes, const json_t *record);
+
+/* The section that gives a key for this alert: the first route to match that has it, or [notify].
  */
-void routes_choose(const struct routes *routes, const json_t *record, struct list *channels);
+const struct config_section *routes_setting(const struct routes *routes, const json_t *record,
+                                            const char *key);

@@ -1,0 +1,123 @@
+#include "notify/courier.h"
+
+#include "base/stop.h"
+#include "ledger/lock.h"
+#include "notify/attempt.h"
+#include "notify/group.h"
+#include "notify/rescue.h"
+
+/* A pace that asks for less is waited out. One that asks for more is left to a later mark. */
+#define LONGEST_NAP (10 * SECOND)
+
+void courier_release(struct courier *courier) {
+    list_release(&courier->errands);
+    client_release(&courier->client);
+}
+
+/* Folds what has to wait, up to the first letter that may go alone; failing that, finds a digest.
+ */
+static bool choose(struct round *round, struct letter *letter, bool *alone, struct error *error) {
+    for (*alone = false; !*alone;) {
+        if (!outbox_next(round->outbox, round->channel, letter, error))
+            return false;
+        if (letter->number == 0)
+            return group_find_due(round, letter, error);
+        if (!group_admits(round, letter, alone, error) ||
+            (!*alone && !group_fold(round, letter, letter->topic.text, error)) ||
+            !round_breathe(round, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_open(const struct breaker *breaker) {
+    return wait_end(breaker->until) > clock_now();
+}
+
+static bool send_due(struct round *round, struct breaker *breaker, bool *held_up,
+                     struct error *error) {
+    bool rested = false; /* A set clock does not move while we nap. */
+    while (!stop_requested() && !is_open(breaker)) {
+        AUTO_LETTER letter = {0};
+        bool alone;
+        int64_t wait;
+        if (!choose(round, &letter, &alone, error) || !pace_wait(round, &wait, error))
+            return false;
+        if (letter.number == 0 || wait > LONGEST_NAP) {
+            *held_up = letter.number != 0;
+            return true;
+        }
+        rested = wait > 0 && !rested;
+        if (rested) {
+            /* Afterwards it chooses again, since a critical may have come meanwhile. */
+            if (!round_commit(round, error))
+                return false;
+            stop_poll(NULL, 0, wait);
+        } else if (!(alone ? attempt_letter : attempt_digest)(round, breaker, &letter, error)) {
+            return false;
+        }
+    }
+    *held_up = true;
+    return true;
+}
+
+/* With nothing left to send, what the channel did before says nothing of its next card. */
+static bool forget_failures(struct round *round, const struct breaker *breaker,
+                            struct error *error) {
+    AUTO_LETTER any = {0};
+    return breaker->failures == 0 ||
+           (outbox_step(round->outbox, round->channel, &any, error) &&
+            (any.number != 0 || breaker_reset(round->outbox, round->channel, error)));
+}
+
+/* Sets held_up if it is no use looking again at once. */
+static bool run_round(struct courier *courier, const char *channel, bool *held_up,
+                      struct error *error) {
+    AUTO_ROUND round = round_start(courier, channel);
+    if (!outbox_knows(round.outbox, channel))
+        return rescue_reroute(&round, error) && breaker_reset(round.outbox, channel, error) &&
+               round_commit(&round, error);
+    struct breaker breaker;
+    if (!breaker_load(&round, &breaker, error))
+        return false;
+    const bool stale =
+        !round.traits.machine && !is_open(&breaker) && breaker_outage(&breaker) >= LONG_OUTAGE;
+    return (!stale || rescue_fold_stale(&round, error)) &&
+           send_due(&round, &breaker, held_up, error) && rescue_divert(&round, &breaker, error) &&
+           forget_failures(&round, &breaker, error) && round_commit(&round, error);
+}
+
+bool courier_serve(struct courier *courier, const char *channel, struct error *error) {
+    const struct config *config = courier->outbox.config;
+    AUTO_FREE char *name = xformat("%s %s", channel, config->path);
+    for (bool held_up = false; !stop_requested();) {
+        AUTO_CLAIM claim = CLAIM_NONE;
+        AUTO_LETTER letter = {0};
+        if (!courier->dry && !claim_try(&claim, config->state, "channel", name, error))
+            return false;
+        if (!courier->dry && !claim_held(&claim))
+            break;
+        if (!run_round(courier, channel, &held_up, error))
+            return false;
+        /* The last look comes after letting go, for cards whose own courier found the claim taken.
+         */
+        claim_release(&claim);
+        if (!held_up && !outbox_next(&courier->outbox, channel, &letter, error))
+            return false;
+        if (letter.number == 0)
+            break;
+    }
+    return true;
+}
+
+bool courier_finish(struct courier *courier, const char *channel, struct error *error) {
+    courier->closing = true;
+    bool served = courier_serve(courier, channel, error);
+    while (served && courier->errands.count > 0) {
+        AUTO_LIST errands = courier->errands;
+        courier->errands = (struct list){0};
+        for (size_t i = 0; served && i < errands.count; i++)
+            served = courier_serve(courier, errands.items[i], error);
+    }
+    return served;
+}

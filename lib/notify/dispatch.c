@@ -1,0 +1,110 @@
+#include "notify/dispatch.h"
+
+#include "base/text.h"
+#include "channel/channel.h"
+#include "notify/audience.h"
+#include "notify/card.h"
+#include "notify/rescue.h"
+#include "json/field.h"
+
+bool dispatcher_start(struct dispatcher *dispatcher, struct ledger *ledger,
+                      const struct config *config, struct error *error) {
+    dispatcher->outbox = (struct outbox){ledger, config};
+    routes_load(&dispatcher->routes, config);
+    dispatcher->watcher =
+        (struct watcher){.outbox = &dispatcher->outbox, .routes = &dispatcher->routes};
+    return outbox_prepare(ledger, error) &&
+           silences_start(&dispatcher->watcher.silences, ledger, config, error);
+}
+
+void dispatcher_release(struct dispatcher *dispatcher) {
+    silences_release(&dispatcher->watcher.silences);
+    routes_release(&dispatcher->routes);
+    list_release(&dispatcher->called);
+}
+
+/* One report may cover a burst of episodes, and goes to all who were told of any. */
+static bool gather_audience(const struct outbox *outbox, const json_t *record, json_t *audience,
+                            struct error *error) {
+    AUTO_LIST episodes = {0};
+    list_add(&episodes, field_text(record, "episode"));
+    tree_to_list(json_object_get(record, "episodes"), &episodes);
+    for (size_t i = 0; i < episodes.count; i++) {
+        if (!audience_add(outbox, episodes.items[i], audience, error))
+            return false;
+    }
+    return true;
+}
+
+static bool address(const struct dispatcher *dispatcher, const json_t *record, const json_t *card,
+                    json_t *addresses, struct error *error) {
+    if (field_is(record, "kind", "reject")) {
+        field_set_text(addresses, field_text(record, "channel"), "");
+        return true;
+    }
+    json_auto_t *audience = json_object();
+    if (!gather_audience(&dispatcher->outbox, record, audience, error))
+        return false;
+    const bool opens = card_is(card, "verdict"), known = json_object_size(audience) > 0;
+    const bool follows = card_is(card, "ack") ||
+                         (known && !opens && !routes_single_out(&dispatcher->routes, record));
+    if (!follows)
+        json_object_update_new(addresses, routes_choose(&dispatcher->routes, record));
+    (follows || opens ? json_object_update : json_object_update_existing)(addresses, audience);
+    if (json_object_size(addresses) > 1)
+        json_object_del(addresses, NO_CHANNEL);
+    return true;
+}
+
+/* A fix waits for a person, so one whose verdict went only to a pager must find one elsewhere. */
+static bool place_proposal(const struct outbox *outbox, const json_t *card, json_t *addresses,
+                           struct error *error) {
+    const char *channel, *heir;
+    json_t *topic;
+    json_object_foreach (addresses, channel, topic) {
+        if (channel_takes(outbox_section(outbox, channel), card))
+            return true;
+    }
+    channel = json_object_iter_key(json_object_iter(addresses));
+    if (!rescue_find_heir(outbox, card, channel, &heir, error))
+        return false;
+    json_object_set(addresses, heir != NULL ? heir : STDERR_CHANNEL,
+                    json_object_get(addresses, channel));
+    return true;
+}
+
+static bool queue_card(struct dispatcher *dispatcher, const json_t *record, const json_t *card,
+                       struct error *error) {
+    const struct outbox *outbox = &dispatcher->outbox;
+    json_auto_t *addresses = json_object();
+    if (!address(dispatcher, record, card, addresses, error) ||
+        (card_is(card, "proposal") && !place_proposal(outbox, card, addresses, error)))
+        return false;
+    const char *channel;
+    json_t *topic;
+    json_object_foreach (addresses, channel, topic) {
+        if (!outbox_add(outbox, card, channel, json_string_value(topic), &dispatcher->called,
+                        error))
+            return false;
+    }
+    return !card_is(card, "verdict") || json_object_get(addresses, NO_CHANNEL) != NULL ||
+           watch_begin(&dispatcher->watcher, card, record, error);
+}
+
+bool dispatch_record(struct dispatcher *dispatcher, const json_t *record, struct error *error) {
+    const struct outbox *outbox = &dispatcher->outbox;
+    const char *episode = field_text(record, "episode");
+    json_auto_t *card = card_for(record);
+    const bool ends = card_is(card, "recovery") ||
+                      (field_is(record, "kind", "event") && field_is(record, "status", "expired"));
+    if (card == NULL && !ends)
+        return true;
+    if (!sql_write(outbox->ledger, error, "INSERT OR IGNORE INTO carded VALUES (?)", "t",
+                   id_derive(field_text(record, "id"), outbox->config->path).text))
+        return false;
+    if (sql_changes(outbox->ledger) == 0)
+        return true;
+    return (card == NULL || queue_card(dispatcher, record, card, error)) &&
+           (!ends || audience_end(outbox, episode, error)) &&
+           (!(ends || card_is(card, "ack")) || watch_end(&dispatcher->watcher, episode, error));
+}
