@@ -30,14 +30,14 @@ PROGRAMS = $(patsubst bin/%.c,%,$(wildcard bin/*.c)) $(patsubst bin/%.sh,%,$(wil
 DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
 EXAMPLES = $(shell find examples cron -type f)
 PAGES = $(notdir $(wildcard man/*.[157]))
-EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard lib/*/*.conf))
+EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard lib/*/*.conf lib/*/*.md))
 
 all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%)
 
 build/config.mk:
 	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
 
-# lib/SUBJECT/NAME.conf becomes the bytes of an array initialiser, in "SUBJECT/NAME.conf.inc".
+# lib/SUBJECT/NAME.conf or .md becomes the bytes of an array initialiser, in "SUBJECT/NAME.conf.inc".
 $(BUILD)/include/%.inc: lib/%
 	@mkdir -p $(@D)
 	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@

@@ -1,106 +1,184 @@
-/* hook-probe: investigates an alert, read-only, and reports what it found. */
+/* hook-probe: investigates an alert or a question, read-only, and reports what it found. */
+#include "base/file.h"
+#include "base/stop.h"
 #include "cli/cli.h"
-#include "probe/queue.h"
+#include "ledger/wake.h"
 #include "probe/reach.h"
 #include "probe/selftest.h"
-#include "record/loop.h"
+#include "record/crew.h"
+#include "run/display.h"
+#include "run/filter.h"
+#include "run/progress.h"
+#include "run/request.h"
+#include "json/field.h"
 
-/* One investigation at a time runs in each. */
-static const char *const lanes[] = {"1", "2"};
+#include <stdio.h>
+#include <unistd.h>
+
+enum { USUALLY_LISTED = 20 };
 
 static struct {
+    bool all;
     bool json;
     bool text;
 } options;
 
-struct probe {
-    const struct config *config;
-    struct ledger *ledger;
-    struct list levels;
-    struct crew crew;
-    const char *lane;
-};
+static struct id reported; /* The run that this process has brought to its end. */
 
-static bool has_level(const struct list *levels, const struct node *level) {
-    for (size_t i = 0; i < levels->count; i++) {
-        if (node_equals(level, levels->items[i]))
-            return true;
-    }
-    return false;
+#define AUTO_QUEUE AUTO(queue_close) struct queue
+
+static void queue_close(struct queue *queue) {
+    ledger_close(&queue->ledger);
 }
 
-static bool is_wanted(const struct probe *probe, const struct node *event) {
-    const struct node *status = node_get(event, "status");
-    if (node_equals(status, "resolved") || node_equals(status, "expired") ||
-        node_is(node_get(event, "held"), NODE_STRING))
-        return false;
-    return node_is(node_get(event, "task"), NODE_TRUE) ||
-           has_level(&probe->levels, node_get(event, "level")) ||
-           has_level(&probe->levels, node_get(node_get(event, "verdict"), "importance"));
+static bool queue_open(struct queue *queue, const struct invocation *invocation,
+                       enum ledger_mode mode, struct error *error) {
+    queue->config = invocation->config;
+    return ledger_open(&queue->ledger, queue->config->state, mode, LEDGER_PATIENCE, error) &&
+           work_prepare(queue->ledger, error);
 }
 
-static bool call_workers(void *state, struct loop *loop, struct error *error) {
-    (void)loop;
-    struct probe *probe = state;
-    int64_t length;
-    if (!queue_length(probe->ledger, probe->config, COUNT(lanes), &length, error))
-        return false;
-    for (size_t i = 0; i < COUNT(lanes) && (int64_t)i < length; i++)
-        crew_call(&probe->crew, lanes[i]);
-    return true;
-}
-
-static bool take_event(void *state, const struct record *record, struct loop *loop,
-                       struct error *error) {
-    struct probe *probe = state;
-    if (!is_wanted(probe, record->root))
-        return true;
-    json_auto_t *event = tree_from_node(record->root);
-    if (record_id_in(record, "episode").text[0] == '\0') /* It has not been through the judge. */
-        field_set_text(event, "episode", id_derive(record->id.text, "episode").text);
-    return queue_add(probe->ledger, probe->config, event, error) &&
-           call_workers(probe, loop, error);
-}
-
-static bool commit(void *state, struct error *error) {
-    return ledger_commit(((struct probe *)state)->ledger, error);
+static bool prints_text(void) {
+    return cli_prints_text(options.json, options.text);
 }
 
 static bool run_filter(const struct invocation *invocation, struct error *error) {
-    static const struct filter_step steps[] = {{.kind = "event", .handle = take_event}, {0}};
-    const struct config *config = invocation->config;
-    AUTO_LEDGER *ledger = NULL;
-    if (!ledger_open(&ledger, config->state, LEDGER_CREATE, LEDGER_PATIENCE, error) ||
-        !queue_prepare(ledger, error))
-        return false;
-    config_export(config);
-    struct probe probe = {.config = config, .ledger = ledger};
-    config_list(config_find(config, "probe", ""), "levels", &probe.levels);
-    if (probe.levels.count == 0)
-        list_split(&probe.levels, "critical high", " ");
-    const struct filter filter = {.state = &probe,
-                                  .steps = steps,
-                                  .tick = call_workers,
-                                  .commit = commit,
-                                  .crew = &probe.crew};
-    const bool clean = loop_run(&filter, error);
-    list_release(&probe.levels);
-    crew_release(&probe.crew);
-    return clean;
+    AUTO_QUEUE queue = {0};
+    return queue_open(&queue, invocation, LEDGER_CREATE, error) && probe_filter_run(&queue, error);
 }
 
 static bool drain(void *state, struct error *error) {
-    const struct probe *probe = state;
-    return queue_drain(probe->ledger, probe->config, probe->lane, error);
+    static const struct onlooker filter = {.see = crew_print};
+    const struct invocation *invocation = state;
+    AUTO_QUEUE queue = {0};
+    return queue_open(&queue, invocation, LEDGER_EXISTING, error) &&
+           work_drain(&(struct worksite){queue, .onlooker = &filter}, invocation->operands[0],
+                      error);
 }
 
 static bool run_worker(const struct invocation *invocation, struct error *error) {
-    AUTO_LEDGER *ledger = NULL;
-    if (!ledger_open(&ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error))
+    struct invocation state = *invocation;
+    return crew_serve(drain, &state, error);
+}
+
+static void print_text(const struct dossier *dossier, bool waterfall) {
+    AUTO_BUFFER out = {0};
+    display_run(&out, dossier, waterfall);
+    write_fully(STDOUT_FILENO, out.data, out.length);
+}
+
+static void note_report(const json_t *record) {
+    if (field_is(record, "kind", "report"))
+        reported = id_from(field_text(record, "id"));
+}
+
+static void see(const json_t *record) {
+    progress_clear();
+    note_report(record);
+    if (field_is(record, "kind", "call") && (prints_text() || !isatty(STDOUT_FILENO)))
+        progress_see(record);
+    if (!prints_text())
+        crew_print(record);
+}
+
+static bool tell_outcome(const struct queue *queue, struct error *error) {
+    AUTO_DOSSIER dossier = {0};
+    if (!dossier_load(queue, reported.text, &dossier, error))
         return false;
-    struct probe probe = {
-        .config = invocation->config, .ledger = ledger, .lane = invocation->operands[0]};
-    return crew_serve(drain, &probe, error);
+    if (prints_text() && isatty(STDERR_FILENO) && json_array_size(dossier.calls) > 0)
+        write_fully(STDERR_FILENO, "\n", 1);
+    if (prints_text())
+        print_text(&dossier, false);
+    return field_is(dossier.report, "outcome", "done") ||
+           fail(error,
+                field_is(dossier.report, "outcome", "refused") ? EX_UNAVAILABLE : EX_TEMPFAIL, "%s",
+                "");
+}
+
+/* The question need not be quoted. */
+static bool put_question(const struct invocation *invocation, const char *run,
+                         struct error *error) {
+    static const struct onlooker person = {.see = see, .wait = progress_wait};
+    AUTO_QUEUE queue = {0};
+    AUTO_LIST words = {0};
+    for (int i = run != NULL; i < invocation->count; i++)
+        list_add(&words, invocation->operands[i]);
+    AUTO_FREE char *question = list_join(&words, " ");
+    if (!queue_open(&queue, invocation, run != NULL ? LEDGER_EXISTING : LEDGER_CREATE, error))
+        return false;
+    const struct worksite site = {queue, &person, .attended = true, .needs_no_card = prints_text()};
+    stop_catch();
+    const bool worked = run != NULL ? request_follow(&site, run, question, error)
+                                    : request_ask(&site, question, error);
+    progress_clear();
+    return worked && tell_outcome(&queue, error);
+}
+
+static bool run_ask(const struct invocation *invocation, struct error *error) {
+    return put_question(invocation, NULL, error);
+}
+
+static bool run_follow(const struct invocation *invocation, struct error *error) {
+    return put_question(invocation, invocation->operands[0], error);
+}
+
+static bool run_list(const struct invocation *invocation, struct error *error) {
+    AUTO_QUEUE queue = {0};
+    AUTO_LIST ids = {0};
+    if (!queue_open(&queue, invocation, LEDGER_EXISTING, error) ||
+        !queue_list(&queue, options.all ? INT64_MAX : USUALLY_LISTED, &ids, error))
+        return false;
+    if (ids.count == 0 && prints_text())
+        puts("Nothing has been investigated.");
+    for (size_t i = 0; i < ids.count; i++) {
+        AUTO_DOSSIER dossier = {0};
+        AUTO_BUFFER row = {0};
+        if (!dossier_load(&queue, ids.items[i], &dossier, error))
+            return false;
+        display_run_row(&row, &dossier);
+        if (prints_text())
+            fputs(row.data, stdout);
+        else
+            crew_print(dossier.summary);
+    }
+    return true;
+}
+
+static bool show(const struct queue *queue, const char *id, bool with_calls, struct error *error) {
+    AUTO_DOSSIER dossier = {0};
+    if (!dossier_load(queue, id, &dossier, error))
+        return false;
+    if (prints_text()) {
+        print_text(&dossier, with_calls);
+        return true;
+    }
+    crew_print(dossier.report != NULL ? dossier.report : dossier.summary);
+    if (dossier.proposal != NULL)
+        crew_print(dossier.proposal);
+    for (size_t i = 0; with_calls && i < json_array_size(dossier.calls); i++)
+        crew_print(json_array_get(dossier.calls, i));
+    return true;
+}
+
+static bool run_show(const struct invocation *invocation, struct error *error) {
+    AUTO_QUEUE queue = {0};
+    struct id id;
+    return queue_open(&queue, invocation, LEDGER_EXISTING, error) &&
+           request_find(&queue, invocation->operands[0], &id, error) &&
+           show(&queue, id.text, true, error);
+}
+
+static bool run_stop(const struct invocation *invocation, struct error *error) {
+    static const struct onlooker quiet = {.see = note_report};
+    AUTO_QUEUE queue = {0};
+    struct id id;
+    if (!queue_open(&queue, invocation, LEDGER_EXISTING, error) ||
+        !request_stop(&(struct worksite){queue, .onlooker = &quiet}, invocation->operands[0], &id,
+                      error))
+        return false;
+    if (reported.text[0] != '\0') /* No pipeline made it, so none has seen it. */
+        wake_after_verb(queue.ledger, queue.config);
+    return show(&queue, id.text, false, error);
 }
 
 static bool run_exec(const struct invocation *invocation, struct error *error) {
@@ -108,31 +186,33 @@ static bool run_exec(const struct invocation *invocation, struct error *error) {
 }
 
 static bool run_selftest(const struct invocation *invocation, struct error *error) {
-    return selftest_print(invocation->config, cli_prints_text(options.json, options.text), error);
+    return selftest_print(invocation->config, prints_text(), error);
 }
 
+#define FOR_PEOPLE "ask follow list selftest show stop"
+
 static const struct cli_option option_table[] = {
-    {"json", 0, NULL, "print JSON lines, even on a terminal", "selftest", .flag = &options.json},
-    {"text", 0, NULL, "print for people, even into a pipe", "selftest", .flag = &options.text},
+    {"all", 'a', NULL, "list every run, not only the latest", "list", .flag = &options.all},
+    {"json", 0, NULL, "print JSON lines, even on a terminal", FOR_PEOPLE, .flag = &options.json},
+    {"text", 0, NULL, "print for people, even into a pipe", FOR_PEOPLE, .flag = &options.text},
     {0},
 };
 
 static const struct cli_verb verbs[] = {
-    {.name = "", .help = "investigate the critical and high events on stdin", .run = run_filter},
-    {.name = "exec",
-     .synopsis = "-- COMMAND [ARGUMENT ...]",
-     .help = "run one command in the investigator's sandbox",
-     .least_operands = 1,
-     .most_operands = CLI_ANY_NUMBER,
-     .run = run_exec},
-    {.name = "selftest",
-     .help = "try each kind of write in the sandbox, and print the measured posture",
+    {"", NULL, "investigate the critical and high events, and the tasks, on stdin",
+     .run = run_filter},
+    {"ask", "QUESTION", "investigate a question now", 1, CLI_ANY_NUMBER, .run = run_ask},
+    {"follow", "RUN QUESTION", "ask more of a run, or of an episode, with all that it gathered", 2,
+     CLI_ANY_NUMBER, .run = run_follow},
+    {"list", "[-a]", "list the runs that are waiting, running or recent", .run = run_list},
+    {"show", "RUN", "print a run's report, its bill and a waterfall of its calls", 1, 1,
+     .run = run_show},
+    {"stop", "RUN", "end a run now, with a report of what it has", 1, 1, .run = run_stop},
+    {"exec", "-- COMMAND [ARGUMENT ...]", "run one command in the investigator's sandbox", 1,
+     CLI_ANY_NUMBER, .run = run_exec},
+    {"selftest", NULL, "try each kind of write in the sandbox, and print the measured posture",
      .run = run_selftest},
-    {.name = "work",
-     .synopsis = "LANE",
-     .least_operands = 1,
-     .most_operands = 1,
-     .run = run_worker},
+    {"work", "LANE", NULL, 1, 1, .run = run_worker},
     {0},
 };
 

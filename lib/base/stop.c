@@ -9,6 +9,11 @@
 
 static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
 static volatile sig_atomic_t requested;
+static struct {
+    bool (*check)(void *context);
+    void *context;
+    pid_t process; /* A forked child must not use what the check holds open. */
+} also;
 
 static void note_request(int number) {
     requested = number;
@@ -24,8 +29,16 @@ void stop_catch(void) {
     signal(SIGPIPE, SIG_IGN);
 }
 
+void stop_also_when(bool (*check)(void *context), void *context) {
+    also.check = check;
+    also.context = context;
+    also.process = getpid();
+}
+
 int stop_requested(void) {
-    return requested;
+    if (requested || also.check == NULL || also.process != getpid())
+        return requested;
+    return also.check(also.context) ? SIGTERM : 0;
 }
 
 int stop_poll(struct pollfd *descriptors, nfds_t count, int64_t timeout) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ledger/sql.h"
 #include "ledger/store.h"
+#include "json/field.h"
 
 #include <stdlib.h>
 
@@ -101,6 +102,18 @@ bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, voi
         visited =
             visit_position(ledger, strtoll(positions.items[i], NULL, 10), visit, context, error);
     return visited;
+}
+
+bool query_linked(struct ledger *ledger, const char *kind, const char *id, json_t *records,
+                  struct error *error) {
+    AUTO_ROWS rows =
+        sql_query(ledger,
+                  "SELECT line FROM records JOIN contents USING (position)"
+                  " WHERE (cause = ?1 OR episode = ?1) AND kind = ?2 ORDER BY position",
+                  "tt", id, kind);
+    while (rows_next(&rows))
+        json_array_append_new(records, tree_parse(rows_text(&rows, 0)));
+    return rows_end(&rows, error);
 }
 
 bool query_episode_of(struct ledger *ledger, const char *id, struct id *episode,

@@ -5,6 +5,8 @@
 #include "ledger/ledger.h"
 #include "record/id.h"
 
+#include <jansson.h>
+
 /* Gets each line, ended by a NUL, in the order stored. It may block: no snapshot is held. */
 typedef void line_visitor(void *context, const char *line, size_t length);
 
@@ -23,6 +25,10 @@ bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, s
 /* Visits all that belongs with an id: the episodes that it touches, and their receipts. */
 bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
                  struct error *error);
+
+/* Appends to an array the records of a kind whose cause, or whose episode, is id; oldest first. */
+bool query_linked(struct ledger *ledger, const char *kind, const char *id, json_t *records,
+                  struct error *error);
 
 /* The episode of the record with that id; the empty id if it has none. */
 bool query_episode_of(struct ledger *ledger, const char *id, struct id *episode,

@@ -21,7 +21,7 @@ struct outcome {
 };
 
 static void outcome_release(struct outcome *outcome) {
-    list_release(&outcome->answer.texts);
+    answer_release(&outcome->answer);
     free(outcome->refusal.reason);
     free(outcome->text);
 }
@@ -37,7 +37,8 @@ bool asker_start(struct asker *asker, struct ledger *ledger, const struct config
                  struct error *error) {
     asker->ledger = ledger;
     model_load(&asker->model, model);
-    redactor_learn(&asker->redactor, model);
+    asker->model.converses = asker->tools != NULL;
+    redactor_learn(&asker->redactor, model->config, model);
     return budget_prepare(ledger, error) && health_prepare(ledger, error);
 }
 
@@ -53,10 +54,15 @@ static bool send_request(struct asker *asker, struct ask *ask, struct error *err
     ask->state = ASK_FAILED;
     if (!model_address(&asker->model, &url, &headers, &ask->failure))
         return true;
-    const struct question question = {
-        .system = asker->system, .user = ask->user, .schema = asker->schema};
+    const struct question question = {.system = asker->system,
+                                      .user = ask->user,
+                                      .schema = asker->schema,
+                                      .history = ask->history,
+                                      .tools = asker->tools,
+                                      .last = ask->last};
     AUTO_FREE char *body = model_request(&asker->model, ask->manner, &question);
-    if (!budget_reserve(asker->ledger, &asker->model, model_worst_case(&asker->model, strlen(body)),
+    const size_t most_tokens = ask->most_tokens > 0 ? ask->most_tokens : strlen(body);
+    if (!budget_reserve(asker->ledger, &asker->model, model_worst_case(&asker->model, most_tokens),
                         &ask->reservation, &ask->failure, error))
         return false;
     if (ask->reservation == 0)
@@ -84,6 +90,7 @@ bool asker_begin(struct asker *asker, struct ask *ask, struct error *error) {
     if (health.failures >= FAILURES_TO_OPEN && asker->asks != NULL)
         return true; /* After a rest, one call tries the server alone. */
     ask->manner = health.manner;
+    ask->manner.fixed_cache = asker->fixed_cache;
     ask->began_at = clock_elapsed();
     if (!send_request(asker, ask, error))
         return false;
@@ -108,15 +115,19 @@ void asker_wait(struct asker *asker, int input, bool *input_ready, int64_t longe
 }
 
 static void read_answer(const struct asker *asker, struct ask *ask, struct outcome *outcome) {
-    json_auto_t *reply = tree_parse(buffer_text(&ask->reply.body));
-    asker->model.api->read(reply, &outcome->answer);
+    const struct answer *answer = &outcome->answer;
+    model_read(&asker->model, buffer_text(&ask->reply.body), &outcome->answer);
     outcome->text = list_join(&outcome->answer.texts, "");
     outcome->blameless = outcome->answer.end == ANSWER_REFUSED;
     if (outcome->answer.end == ANSWER_REFUSED)
         outcome->refusal.reason = xstrdup("it declined to answer");
+    else if (asker->tools != NULL && (answer->usage.known || json_array_size(answer->messages) > 0))
+        ask->answer =
+            json_pack("{s:O, s:O, s:s, s:b}", "messages", answer->messages, "requests",
+                      answer->requests, "text", outcome->text, "cut", answer->end == ANSWER_CUT);
     else if (outcome->answer.end == ANSWER_CUT)
         outcome->refusal.reason = xstrdup("its answer was cut off at max-tokens");
-    else if ((ask->answer = asker->accept(outcome->text)) == NULL)
+    else if (asker->tools != NULL || (ask->answer = asker->accept(outcome->text)) == NULL)
         outcome->refusal.reason = xstrdup("its answer was not in the form asked for");
 }
 
@@ -131,6 +142,7 @@ static void read_outcome(const struct asker *asker, struct ask *ask, struct outc
     } else {
         outcome->refusal = refusal_read(&asker->model, &ask->reply, &ask->manner);
     }
+    ask->status = ask->reply.status;
     /* An error is free. A request that left and was never answered may have been billed. */
     if (ask->reply.status != 200)
         outcome->answer.usage.known = ask->reply.status != 0 || !ask->reply.sent;
@@ -175,6 +187,14 @@ static json_t *make_call(struct asker *asker, const struct ask *ask,
     set_redacted(asker, call, "request_id", reply_header(&ask->reply, "request-id"), REASON_LIMIT);
     set_redacted(asker, call, "error", outcome->refusal.reason, REASON_LIMIT);
     set_redacted(asker, call, "answer", outcome->text, KEPT_ANSWER);
+    if (asker->tools == NULL)
+        return call;
+    field_set_text(call, "report", ask->cause.text);
+    field_set_integer(call, "offset_ms", ask->sent_at - asker->run_began_at);
+    /* On record before any of them runs, so that no crash can hide an attempt. */
+    if (json_array_size(outcome->answer.requests) > 0)
+        json_object_set_new(call, "requests",
+                            redact_tree(&asker->redactor, outcome->answer.requests));
     return call;
 }
 
@@ -217,6 +237,8 @@ static bool conclude(struct asker *asker, struct ask *ask, json_t *calls, struct
     json_t *call = make_call(asker, ask, &outcome);
     json_array_append_new(calls, call);
     reply_release(&ask->reply);
+    asker->fixed_cache = ask->manner.fixed_cache;
+    ask->usage = outcome.answer.usage;
     ask->cost += json_number_value(json_object_get(call, "cost_usd"));
     ask->cost_unknown = ask->cost_unknown || json_is_null(json_object_get(call, "cost_usd"));
     error_set(&ask->failure, EX_UNAVAILABLE, "model %s: %s", asker->model.section->name,

@@ -20,15 +20,20 @@ enum ask_state {
     ASK_FAILED,
 };
 
-/* The caller sets the first four. It must not move until it has ended. */
+/* The caller sets the first group. It must not move until it has ended. */
 struct ask {
-    char *user;
+    char *user; /* Or, for an asker with tools, the three that follow. */
+    json_t *history;
+    bool last;
+    size_t most_tokens; /* A closer bound on the request than its length in bytes. */
     struct id cause;
     struct id episode;
     int64_t deadline; /* On clock_elapsed. */
 
     enum ask_state state;
-    json_t *answer;
+    json_t *answer; /* With tools: messages and requests, as in struct answer; text; and cut. */
+    struct usage usage;
+    long status;
     struct error failure;
     double cost;
     bool cost_unknown;
@@ -45,11 +50,12 @@ struct ask {
 /* Only for one that has ended, or at exit. */
 void ask_release(struct ask *ask);
 
-/* The caller sets the first five, then calls asker_start. */
+/* The caller sets all above the ledger that it needs, then calls asker_start. */
 struct asker {
     const char *who;
     const char *system;
     json_t *schema;
+    json_t *tools; /* In place of schema and accept. */
 
     /* Returns what a model's text amounts to, as a new reference, or NULL if it is no answer. */
     json_t *(*accept)(const char *text);
@@ -57,7 +63,11 @@ struct asker {
     /* A call that was given less than this, and ran out of time, is not held against the server. */
     int64_t fair_time;
 
+    /* For the calls of an investigation, which name its report and their place in its time. */
+    int64_t run_began_at;
+
     struct ledger *ledger;
+    bool fixed_cache;
     struct model model;
     struct redactor redactor;
     struct client client;

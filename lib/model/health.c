@@ -3,9 +3,8 @@
 #include "base/text.h"
 #include "ledger/sql.h"
 
-#define MANNER_LIFE                                                                                \
-    DAY /* Servers are upgraded, so the best format is tried again now and then.                   \
-         */
+/* Servers are upgraded, so the best format is tried again now and then. */
+#define MANNER_LIFE DAY
 
 static const char *const migrations[] = {
     "CREATE TABLE model_health (model TEXT PRIMARY KEY, failures INTEGER NOT NULL,"
@@ -29,6 +28,7 @@ static struct digest_text model_key(const struct model *model) {
             buffer_printf(&settings, "%s=%s\n", entry->key, entry->value);
     }
     buffer_add_text(&settings, model->section->config->path);
+    buffer_add_text(&settings, model->converses ? "\nconverses" : "");
     return digest_hex(digest_of_pair(model->section->name, settings.data));
 }
 
@@ -51,8 +51,8 @@ bool health_load(struct ledger *ledger, const struct model *model, struct health
         rows_integer(&rows, 1) <= clock_now() + HOUR ? rows_integer(&rows, 1) : 0;
     error_set(&health->cause, EX_UNAVAILABLE, "%s", rows_text(&rows, 2));
     if (clock_now() - rows_integer(&rows, 5) < MANNER_LIFE) {
-        health->manner = (struct manner){(enum answer_format)rows_integer(&rows, 3),
-                                         rows_integer(&rows, 4) != 0};
+        health->manner = (struct manner){.format = (enum answer_format)rows_integer(&rows, 3),
+                                         .completion_tokens = rows_integer(&rows, 4) != 0};
         health->adapted_at = rows_integer(&rows, 5);
     }
     return rows_end(&rows, error);

@@ -81,6 +81,42 @@ char *model_request(const struct model *model, struct manner manner,
     return tree_text(request);
 }
 
+void model_read(const struct model *model, const char *body, struct answer *answer) {
+    json_auto_t *reply = tree_parse(body);
+    answer->messages = json_array();
+    answer->requests = json_array();
+    model->api->read(reply, answer);
+}
+
+void answer_release(struct answer *answer) {
+    list_release(&answer->texts);
+    json_decref(answer->messages);
+    json_decref(answer->requests);
+}
+
+void answer_add_request(struct answer *answer, const char *id, const char *name, json_t *input) {
+    const char *text = json_string_value(input);
+    json_auto_t *parsed =
+        text != NULL ? tree_parse(*text != '\0' ? text : "{}") : json_incref(input);
+    json_array_append_new(answer->requests,
+                          json_pack("{s:s, s:s, s:O?}", "id", id, "name", name, "input",
+                                    json_is_object(parsed) ? parsed : NULL));
+}
+
+void history_add_text(json_t *history, const char *text) {
+    if (*text != '\0')
+        json_array_append_new(
+            history, json_pack("{s:s, s:o}", "role", "user", "content", tree_string(text)));
+}
+
+json_t *question_messages(const struct question *question) {
+    if (question->history != NULL)
+        return json_copy(question->history);
+    json_t *messages = json_array();
+    history_add_text(messages, question->user);
+    return messages;
+}
+
 double model_cost(const struct model *model, struct usage usage) {
     const struct config_section *section = model->section;
     const double input = config_amount(section, "price-in", 0);
@@ -93,8 +129,8 @@ double model_cost(const struct model *model, struct usage usage) {
            1e6;
 }
 
-struct usage model_worst_case(const struct model *model, size_t request_bytes) {
-    const int64_t tokens = (int64_t)request_bytes + WRAPPING_TOKENS; /* None is under a byte. */
+struct usage model_worst_case(const struct model *model, size_t most_tokens) {
+    const int64_t tokens = (int64_t)most_tokens + WRAPPING_TOKENS;
     const struct usage plain = {.known = true, .input = tokens, .output = model->max_tokens};
     const struct usage cached = {.known = true, .cache_write = tokens, .output = model->max_tokens};
     return model_cost(model, cached) > model_cost(model, plain) ? cached : plain;

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "json/field.h"
 
 #include <stdlib.h>
 
@@ -59,10 +60,11 @@ static const struct shape *shapes(struct redactor *redactor) {
     return redactor->shapes;
 }
 
-void redactor_learn(struct redactor *redactor, const struct config_section *own) {
+void redactor_learn(struct redactor *redactor, const struct config *config,
+                    const struct config_section *model) {
     struct error ignored; /* A secret that cannot be had cannot leak. */
-    config_secrets(own, "key", &redactor->secrets, &ignored);
-    config_secrets_at_hand(own->config, &redactor->secrets);
+    config_secrets(model, "key", &redactor->secrets, &ignored);
+    config_secrets_at_hand(config, &redactor->secrets);
 }
 
 static void remove_text(struct buffer *text, const char *secret) {
@@ -103,6 +105,20 @@ char *redact(struct redactor *redactor, const char *text, size_t limit) {
         buffer_add_text(&clean, " [...]");
     }
     return buffer_detach(&clean);
+}
+
+json_t *redact_tree(struct redactor *redactor, const json_t *tree) {
+    if (json_is_string(tree)) {
+        AUTO_FREE char *clean = redact(redactor, json_string_value(tree), SIZE_MAX / 2);
+        return tree_string(clean);
+    }
+    json_t *copy = json_copy((json_t *)tree), *member;
+    const char *key;
+    for (size_t i = 0; i < json_array_size(copy); i++)
+        json_array_set_new(copy, i, redact_tree(redactor, json_array_get(copy, i)));
+    json_object_foreach (copy, key, member)
+        json_object_set_new(copy, key, redact_tree(redactor, member));
+    return copy;
 }
 
 bool redact_name_is_secret(struct redactor *redactor, const char *name) {

@@ -42,6 +42,11 @@ static bool adapt(const struct model *model, const char *body, struct manner *ma
         manner->completion_tokens = true;
         return true;
     }
+    if (model->converses) {
+        const bool adapts = !manner->fixed_cache && strstr(body, "cache_control") != NULL;
+        manner->fixed_cache = manner->fixed_cache || adapts;
+        return adapts;
+    }
     if (manner->format == FORMAT_TEXT || !mentions(body, format_signs, COUNT(format_signs)))
         return false;
     manner->format =

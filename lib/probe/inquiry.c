@@ -1,16 +1,19 @@
 #include "probe/inquiry.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "ledger/store.h"
-#include "record/crew.h"
+#include "probe/reach.h"
 #include "record/proposal.h"
+#include "record/story.h"
+#include "json/field.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <strings.h>
 
-enum { QUOTE_LIMIT = 2000, REASON_LIMIT = 200 };
+enum { QUOTE_LIMIT = 2000, REASON_LIMIT = 200, MOST_UNKNOWN = 24 };
 
 /* Evidence from this host says nothing of another, and a fix here would not mend it. */
 static void note_other_host(struct inquiry *inquiry) {
@@ -34,24 +37,29 @@ static void note_other_host(struct inquiry *inquiry) {
             named, here.text);
 }
 
-struct inquiry inquiry_start(struct ledger *ledger, const struct config *config,
-                             const json_t *event, int64_t attempt) {
-    return (struct inquiry){.ledger = ledger,
-                            .config = config,
-                            .event = event,
-                            .attempt = attempt,
-                            .started_at = clock_elapsed(),
-                            .outcome = "done",
-                            .observed = json_array(),
-                            .unknown = json_array(),
-                            .steps = json_array()};
+void inquiry_start(struct inquiry *inquiry) {
+    const struct config *config = inquiry->config;
+    const char *model = config_text(config_find(config, "probe", ""), "model", "");
+    redactor_learn(&inquiry->redactor, config, config_find(config, "model", model));
+    inquiry->started_at = clock_elapsed();
+    inquiry->outcome = "done";
+    inquiry->calls = json_array();
+    inquiry->observed = json_array();
+    inquiry->inferred = json_array();
+    inquiry->unknown = json_array();
+    inquiry->steps = json_array();
+    inquiry->details = json_object();
 }
 
 void inquiry_release(struct inquiry *inquiry) {
+    redactor_release(&inquiry->redactor);
     list_release(&inquiry->conclusions);
+    json_decref(inquiry->calls);
     json_decref(inquiry->observed);
+    json_decref(inquiry->inferred);
     json_decref(inquiry->unknown);
     json_decref(inquiry->steps);
+    json_decref(inquiry->details);
 }
 
 void inquiry_settle(struct inquiry *inquiry, const char *outcome, const char *format, ...) {
@@ -64,13 +72,84 @@ void inquiry_settle(struct inquiry *inquiry, const char *outcome, const char *fo
     inquiry->outcome = outcome;
 }
 
-static struct id report_id(const struct inquiry *inquiry) {
-    return id_derive(field_text(inquiry->event, "episode"), "report");
+void inquiry_cut_short(struct inquiry *inquiry, const char *ended_by, const char *why) {
+    inquiry_settle(inquiry, "failed", "%s cut short: %s%s",
+                   inquiry->conclusions.count > 0
+                       ? "That is from the runbook alone, since the investigation was"
+                       : "The investigation was",
+                   why, text_ends(why, ".") ? "" : ".");
+    field_set_text(inquiry->details, "ended_by", ended_by);
+}
+
+void inquiry_wait(const struct inquiry *inquiry, const char *activity) {
+    if (inquiry->onlooker->wait != NULL)
+        inquiry->onlooker->wait(activity);
+}
+
+void inquiry_note_unknown(struct inquiry *inquiry, const char *sentence) {
+    AUTO_LIST noted = {0};
+    tree_to_list(inquiry->unknown, &noted);
+    if (noted.count < MOST_UNKNOWN && !list_has(&noted, sentence))
+        json_array_append_new(inquiry->unknown, tree_string(sentence));
+}
+
+char *call_summary(const json_t *call) {
+    const json_t *input = json_object_get(call, "input");
+    struct buffer summary = {0};
+    if (*field_text(input, "command") != '\0')
+        return xstrdup(field_text(input, "command"));
+    if (json_object_get(call, "input") == NULL) {
+        story_add_command(&summary, json_object_get(call, "argv"));
+        return buffer_detach(&summary);
+    }
+    buffer_add_text(&summary, field_text(call, "what"));
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)input, key, value) {
+        if (json_is_string(value))
+            buffer_printf(&summary, " %s", json_string_value(value));
+        else if (json_is_integer(value))
+            buffer_printf(&summary, " %s=%lld", key, (long long)json_integer_value(value));
+    }
+    return buffer_detach(&summary);
+}
+
+static const json_t *latest_call(const struct inquiry *inquiry) {
+    return json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
+}
+
+bool inquiry_add_call(struct inquiry *inquiry, const json_t *members,
+                      const struct process_result *result, struct error *error) {
+    if (json_array_size(inquiry->calls) == 0)
+        note_other_host(inquiry);
+    AUTO_FREE char *label = xformat("c%lld", (long long)++inquiry->labels);
+    json_auto_t *call = record_new("call", id_derive(inquiry->id.text, label).text);
+    field_copy(call, inquiry->event, "episode");
+    field_set_text(call, "cause", inquiry->id.text);
+    field_set_text(call, "report", inquiry->id.text);
+    field_set_text(call, "who", "probe");
+    field_set_text(call, "label", label);
+
+    json_auto_t *raw = json_copy((json_t *)members);
+    record_set_result(raw, result);
+    json_object_update_new(call, redact_tree(&inquiry->redactor, raw));
+    field_set_integer(call, "offset_ms", clock_elapsed() - result->duration - inquiry->started_at);
+    field_set_integer(call, "cost_usd", 0);
+    json_object_set_new(call, "refused", json_boolean(json_object_get(members, "reason") != NULL));
+    if (!store_tree(inquiry->ledger, call, error) || !ledger_commit(inquiry->ledger, error))
+        return false;
+    inquiry->onlooker->see(call);
+    json_array_append(inquiry->calls, call);
+    AUTO_FREE char *advice = reach_advice(inquiry->sandbox, field_text(call, "errors"));
+    if (advice != NULL)
+        inquiry_note_unknown(inquiry, advice);
+    return true;
 }
 
 static void observe(struct inquiry *inquiry, const json_t *call, const char *shows) {
     const char *output = field_text(call, "output"), *errors = field_text(call, "errors");
     const char *name = field_text(call, "what");
+    AUTO_FREE char *advice = reach_advice(inquiry->sandbox, errors);
     if (*output != '\0')
         json_array_append_new(inquiry->observed,
                               json_pack("{s:s, s:o, s:s%}", "call", field_text(call, "id"), "text",
@@ -80,7 +159,7 @@ static void observe(struct inquiry *inquiry, const json_t *call, const char *sho
         tree_append(inquiry->unknown,
                     "The check \"%s\" was stopped after %s; [probe] command-timeout sets that.",
                     name, duration_format(field_integer(call, "duration_ms")).text);
-    else if (*errors != '\0')
+    else if (*errors != '\0' && advice == NULL)
         tree_append(inquiry->unknown, "The check \"%s\" could not see everything: %.*s", name,
                     (int)utf8_fit(errors, strcspn(errors, "\n"), REASON_LIMIT), errors);
 }
@@ -88,54 +167,46 @@ static void observe(struct inquiry *inquiry, const json_t *call, const char *sho
 bool inquiry_record_call(struct inquiry *inquiry, const char *name, const char *shows,
                          const struct list *argv, const struct process_result *result,
                          struct error *error) {
-    if (inquiry->calls == 0)
-        note_other_host(inquiry);
-    AUTO_FREE char *purpose =
-        xformat("call %lld.%d", (long long)inquiry->attempt, ++inquiry->calls);
-    json_auto_t *call = record_new("call", id_derive(report_id(inquiry).text, purpose).text);
-    field_copy(call, inquiry->event, "episode");
-    field_set_text(call, "report", report_id(inquiry).text);
-    field_set_text(call, "who", "probe");
-    field_set_text(call, "what", name);
-    json_object_set_new(call, "argv", tree_from_list(argv));
-    record_set_result(call, result);
-    field_set_integer(call, "cost_usd", 0);
-    json_object_set_new(call, "refused", json_false());
-    if (!store_tree(inquiry->ledger, call, error) || !ledger_commit(inquiry->ledger, error))
+    json_auto_t *members = json_pack("{s:o, s:o, s:o}", "what", tree_string(name), "shows",
+                                     tree_string(shows), "argv", tree_from_list(argv));
+    if (!inquiry_add_call(inquiry, members, result, error))
         return false;
-    crew_print(call);
-    observe(inquiry, call, shows);
+    observe(inquiry, latest_call(inquiry), field_text(latest_call(inquiry), "shows"));
     return true;
 }
 
-static json_t *make_report(const struct inquiry *inquiry) {
-    json_t *report = record_following("report", report_id(inquiry).text, inquiry->event);
-    AUTO_FREE char *conclusion = list_join(&inquiry->conclusions, " ");
-    field_set_text(report, "event", field_text(inquiry->event, "id"));
-    field_set_text(report, "outcome", inquiry->outcome);
-    field_set_text(report, "conclusion", conclusion);
-    json_object_set(report, "observed", inquiry->observed);
-    json_object_set_new(report, "inferred", json_array());
-    json_object_set(report, "unknown", inquiry->unknown);
-    field_set_text(report, "host", proposal_local_host().text);
-    field_set_text(report, "runbook", inquiry->runbook);
-    field_set_text(report, "model", NULL);
-    field_set_text(report, "method", "made without a model");
-    field_set_integer(report, "duration_ms", clock_elapsed() - inquiry->started_at);
-    field_set_integer(report, "cost_usd", 0);
-    return report;
+/* Redacting a step would change what it does, so one that holds a secret is left out. */
+static json_t *harmless_steps(struct inquiry *inquiry) {
+    json_t *clean = redact_tree(&inquiry->redactor, inquiry->steps);
+    for (size_t i = 0; i < json_array_size(clean); i++) {
+        AUTO_FREE char *command = tree_text(json_object_get(json_array_get(clean, i), "argv"));
+        if (strstr(command, REDACTED) == NULL)
+            continue;
+        inquiry_note_unknown(inquiry, "A fix was left out, since it would have held a secret.");
+        json_array_clear(clean);
+    }
+    return clean;
 }
 
-json_t *inquiry_results(const struct inquiry *inquiry) {
-    json_t *report = make_report(inquiry);
-    if (json_array_size(inquiry->steps) == 0)
-        return json_pack("[o]", report);
-    const char *cause = field_text(report, "id");
-    json_t *proposal = record_following("proposal", id_derive(cause, "proposal").text, report);
-    field_set_text(proposal, "report", cause);
-    field_copy(proposal, report, "conclusion");
-    field_copy(proposal, report, "unknown");
-    json_object_set(proposal, "steps", inquiry->steps);
-    field_set_text(proposal, "digest", proposal_digest(proposal).text);
-    return json_pack("[o, o]", report, proposal);
+/* Observations are left alone: they were redacted when made, and a quotation must stay exact. */
+json_t *inquiry_findings(struct inquiry *inquiry) {
+    json_t *steps = harmless_steps(inquiry);
+    AUTO_FREE char *conclusion = list_join(&inquiry->conclusions, " ");
+    json_auto_t *said = json_pack("{s:o, s:O, s:O}", "conclusion", tree_string(conclusion),
+                                  "inferred", inquiry->inferred, "unknown", inquiry->unknown);
+    json_t *findings = redact_tree(&inquiry->redactor, said);
+    json_object_update_new(
+        findings, json_pack("{s:O, s:o, s:o, s:O}", "observed", inquiry->observed, "steps", steps,
+                            "runbook", tree_string(inquiry->runbook), "details", inquiry->details));
+    return findings;
+}
+
+void inquiry_restore(struct inquiry *inquiry, const json_t *findings) {
+    if (*field_text(findings, "conclusion") != '\0')
+        list_add(&inquiry->conclusions, field_text(findings, "conclusion"));
+    inquiry->runbook = json_string_value(json_object_get(findings, "runbook"));
+    json_array_extend(inquiry->observed, json_object_get(findings, "observed"));
+    json_array_extend(inquiry->unknown, json_object_get(findings, "unknown"));
+    json_array_extend(inquiry->steps, json_object_get(findings, "steps"));
+    json_object_update(inquiry->details, json_object_get(findings, "details"));
 }

@@ -14,6 +14,7 @@ KEY. FOLDER/plan, if there is one, is a JSON object, read afresh for each reques
   hang     text; a request that holds it is not answered while the plan says so
   formats  the structured outputs that it takes, of "schema" and "json"
   reasoning  true to refuse max_tokens, as OpenAI's reasoning models do
+  turns    what it does when it is offered tools; see conversation.py
 """
 
 import http.server
@@ -23,6 +24,9 @@ import sys
 import threading
 import time
 
+import conversation
+from conversation import Refusal, need
+
 KEY = "k3y-of-the-test-server"
 ANSWER = {"importance": "high", "type": "capacity", "summary": "The model's words.", "wake": True}
 BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "maxItems"}
@@ -30,16 +34,6 @@ BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "maxItems"}
 folder = pathlib.Path(sys.argv[1])
 lock = threading.Lock()
 script_used = {}
-
-
-class Refusal(Exception):
-    def __init__(self, message, status=400):
-        self.message, self.status = message, status
-
-
-def need(condition, message, status=400):
-    if not condition:
-        raise Refusal(message, status)
 
 
 def read_plan():
@@ -86,7 +80,8 @@ def anthropic(headers, request, plan, text):
     keys = [headers[name] for name in ("x-api-key", "authorization") if name in headers]
     need(keys in ([KEY], [f"Bearer {KEY}"]), f"invalid x-api-key {keys}", 401)
     need(headers.get("anthropic-version") == "2023-06-01", "anthropic-version is required")
-    check_fields(request, "model max_tokens system messages output_config metadata")
+    check_fields(request, "model max_tokens system messages output_config metadata "
+                          "tools tool_choice cache_control")
     need(isinstance(request.get("max_tokens"), int), "max_tokens: Field required")
     check_turns(request["messages"], ("user", "assistant"))
     if "format" in request.get("output_config", {}):
@@ -107,11 +102,13 @@ def anthropic(headers, request, plan, text):
 
 def chat(headers, request, plan, text):
     check_bearer(headers)
-    check_fields(request, "model messages max_tokens max_completion_tokens response_format")
+    check_fields(request, "model messages max_tokens max_completion_tokens response_format "
+                          "tools tool_choice")
     need(not (plan.get("reasoning") and "max_tokens" in request),
          "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
     need(("max_tokens" in request) != ("max_completion_tokens" in request), "one cap is needed")
-    check_turns(request["messages"], ("system", "user", "assistant"))
+    if "tools" not in request:
+        check_turns(request["messages"], ("system", "user", "assistant"))
     shape = request.get("response_format")
     if shape and shape["type"] == "json_schema":
         need(shape["json_schema"]["name"] and shape["json_schema"]["strict"], "bad shape")
@@ -132,9 +129,11 @@ def chat(headers, request, plan, text):
 
 def responses(headers, request, plan, text):
     check_bearer(headers)
-    check_fields(request, "model instructions input max_output_tokens store text")
+    check_fields(request, "model instructions input max_output_tokens store text "
+                          "tools tool_choice include")
     need(request["max_output_tokens"] >= 16, "max_output_tokens is below the minimum")
-    check_turns(request["input"], ("user", "assistant"))
+    if "tools" not in request:
+        check_turns(request["input"], ("user", "assistant"))
     shape = request.get("text", {}).get("format")
     if shape and shape["type"] == "json_schema":
         need(shape["name"] and shape["strict"], "bad shape")
@@ -169,6 +168,8 @@ def serve(path, headers, request, plan):
         need(path in APIS, "no such path", 404)
         need(headers.get("content-type") == "application/json", "bad content-type")
         body = APIS[path](headers, request, plan, text)
+        if "tools" in request:
+            body.update(getattr(conversation, APIS[path].__name__)(request, plan))
     except Refusal as refusal:
         error = {"type": "invalid_request_error", "message": refusal.message}
         return {"status": refusal.status, "body": {"error": error}}

@@ -1,0 +1,215 @@
+#include "agent/brief.h"
+
+#include "base/clock.h"
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "model/prose.h"
+#include "probe/reach.h"
+#include "record/proposal.h"
+#include "json/field.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    NOTES_LIMIT = 64 * 1024,
+    BODY_LIMIT = 12000,
+    QUESTION_LIMIT = 12000,
+    DEFAULT_OUTPUT_LIMIT = 8000,
+    EVIDENCE_LIMIT = 120 * 1000,
+};
+
+static const unsigned char instructions[] = {
+#include "agent/instructions.md.inc"
+    0};
+
+static const unsigned char shipped_methodology[] = {
+#include "agent/methodology.md.inc"
+    0};
+
+static void set_digest(json_t *digests, const char *name, const char *text) {
+    field_set_text(digests, name,
+                   *text != '\0' ? digest_hex(digest_of(text, strlen(text))).text : NULL);
+}
+
+/* Adds NAME.md from beside the configuration under a heading, or else the given text. */
+static void add_notes(struct inquiry *inquiry, struct buffer *out, json_t *digests,
+                      const char *name, const char *heading, const char *absent) {
+    AUTO_FREE char *file = xformat("%s.md", name);
+    AUTO_FREE char *path = path_from(inquiry->config->folder, file);
+    AUTO_BUFFER own = {0};
+    struct error error;
+    const bool exists = access(path, F_OK) == 0;
+    const bool read = exists && file_read_text(path, NOTES_LIMIT, &own, &error);
+    if (exists && !read)
+        tree_append(inquiry->unknown, "What the team's %s says: %s.", name, error.message);
+    const char *text = read ? buffer_text(&own) : absent;
+    AUTO_FREE char *clean = redact(&inquiry->redactor, text, NOTES_LIMIT);
+    set_digest(digests, name, text);
+    if (*clean != '\0')
+        buffer_printf(out, "\n# %s\n\n%s\n", heading, text_trim(clean));
+}
+
+char *brief_system(struct inquiry *inquiry, const struct assignment *assignment, json_t *digests) {
+    struct buffer system = {0};
+    buffer_add_text(&system, (const char *)instructions);
+    add_notes(inquiry, &system, digests, "methodology", "Method",
+              (const char *)shipped_methodology);
+    add_notes(inquiry, &system, digests, "memory", "What the team says of its systems", "");
+    buffer_add_text(&system, "\n# Runbooks, which the runbook tool gives in full\n\n");
+    const json_t *runbook;
+    size_t i;
+    json_array_foreach (assignment->runbooks, i, runbook) {
+        AUTO_FREE char *description =
+            redact(&inquiry->redactor, field_text(runbook, "description"), 1024);
+        buffer_printf(&system, "- %s: %s\n", field_text(runbook, "name"), description);
+    }
+    set_digest(digests, "prompt", system.data);
+    return buffer_detach(&system);
+}
+
+/* How many bytes an earlier cut took from this part, by the line that it left. */
+static size_t cut_before(const char *part, size_t length) {
+    static const char mark[] = " bytes cut]\n";
+    const char *end = memmem(part, length, mark, strlen(mark));
+    const char *start = end != NULL ? memrchr(part, '[', (size_t)(end - part)) : NULL;
+    return start != NULL ? strtoul(start + 1, NULL, 10) : 0;
+}
+
+/* Cuts at the ends of lines where there are any. */
+static void add_head_and_tail(struct buffer *out, const char *text, size_t limit) {
+    const size_t length = strlen(text);
+    if (length <= limit) {
+        buffer_add_text(out, text);
+        return;
+    }
+    size_t head = utf8_fit(text, length, limit / 2),
+           tail = utf8_fit(text, length, length - limit / 2);
+    const char *head_end = memrchr(text + head / 2, '\n', head - head / 2);
+    const char *tail_start = memchr(text + tail, '\n', limit / 4);
+    head = head_end != NULL ? (size_t)(head_end - text) : head;
+    tail = tail_start != NULL ? (size_t)(tail_start - text) + 1 : tail;
+    buffer_printf(out, "%.*s\n[%zu bytes cut; narrow the command to see them]\n%s", (int)head, text,
+                  tail - head + cut_before(text + head, tail - head), text + tail);
+}
+
+void brief_add_result(struct buffer *out, const struct config *config, const json_t *call) {
+    const size_t limit = (size_t)config_number(config_find(config, "probe", ""), "output-limit",
+                                               DEFAULT_OUTPUT_LIMIT);
+    const char *output = field_text(call, "output"), *errors = field_text(call, "errors");
+    buffer_printf(out, "%s: ", field_text(call, "label"));
+    if (json_is_true(json_object_get(call, "refused"))) {
+        buffer_printf(out, "refused, and not run: %s\n", field_text(call, "reason"));
+        return;
+    }
+    if (json_is_true(json_object_get(call, "timed_out")))
+        buffer_printf(out, "stopped after %s",
+                      duration_format(field_integer(call, "duration_ms")).text);
+    else
+        buffer_printf(out, "exit %lld", (long long)field_integer(call, "exit"));
+    buffer_add_text(out, *output == '\0' && *errors == '\0' ? ", no output\n" : "\n");
+    add_head_and_tail(out, output, limit);
+    if (*errors == '\0')
+        return;
+    buffer_add_text(out, text_ends(out->data, "\n") ? "[stderr]\n" : "\n[stderr]\n");
+    add_head_and_tail(out, errors, limit / 4);
+}
+
+static void add_setting(struct buffer *out, const struct inquiry *inquiry) {
+    buffer_printf(out, "It is %s, and you are on the host %s. ", time_format(clock_now()).text,
+                  proposal_local_host().text);
+    reach_describe(inquiry->sandbox, out);
+    buffer_add_text(out, "\n\n");
+}
+
+static void add_alerts(struct buffer *out, struct inquiry *inquiry,
+                       const struct assignment *assignment) {
+    const json_t *event = inquiry->event;
+    if (assignment->question != NULL && assignment->earlier == NULL &&
+        field_is(event, "source", "ask"))
+        return;
+    json_auto_t *alert = prose_alert(&inquiry->redactor, event, BODY_LIMIT);
+    field_set_text(
+        alert, "started_at",
+        field_text(event, *field_text(event, "started_at") != '\0' ? "started_at" : "at"));
+    prose_fence_tree(out, json_is_true(json_object_get(event, "task")) ? "task" : "alert", alert);
+    if (json_array_size(assignment->related) == 0)
+        return;
+    json_auto_t *others = json_array();
+    for (size_t i = 0; i < json_array_size(assignment->related); i++)
+        json_array_append_new(
+            others, prose_alert(&inquiry->redactor, json_array_get(assignment->related, i), 0));
+    buffer_printf(out,
+                  "\nIt is one of %lld related alerts. Look for a cause that they share. Others:\n",
+                  (long long)assignment->alerts);
+    prose_fence_tree(out, "related", others);
+}
+
+/* Where there is too much, the latest is kept. */
+static void add_evidence(struct buffer *out, const struct inquiry *inquiry) {
+    AUTO_LIST parts = {0};
+    size_t total = 0;
+    for (size_t i = json_array_size(inquiry->calls); i > 0 && total < EVIDENCE_LIMIT; i--) {
+        const json_t *call = json_array_get(inquiry->calls, i - 1);
+        AUTO_FREE char *summary = call_summary(call);
+        struct buffer part = {0};
+        buffer_printf(&part, "%s\n",
+                      *field_text(call, "shows") ? field_text(call, "shows") : summary);
+        brief_add_result(&part, inquiry->config, call);
+        total += part.length;
+        list_adopt(&parts, buffer_detach(&part));
+    }
+    if (parts.count > 0)
+        buffer_add_text(out, "\nThese calls have been made already, and you may cite them:\n");
+    for (size_t i = parts.count; i > 0; i--)
+        prose_fence_text(out, "evidence", parts.items[i - 1]);
+}
+
+static void add_findings(struct buffer *out, const char *whose, const json_t *findings) {
+    static const char *const kept[] = {"conclusion", "inferred", "unknown", "steps"};
+    json_auto_t *shown = json_object();
+    for (size_t i = 0; i < COUNT(kept); i++)
+        field_copy(shown, findings, kept[i]);
+    buffer_printf(out, "\n%s:\n", whose);
+    prose_fence_tree(out, "findings", shown);
+}
+
+static void add_request(struct buffer *out, struct inquiry *inquiry, const char *question) {
+    if (question == NULL) {
+        buffer_add_text(out, "\nInvestigate, then answer with the report.");
+        return;
+    }
+    AUTO_FREE char *clean = redact(&inquiry->redactor, question, QUESTION_LIMIT);
+    buffer_add_text(out, "\nA person on the team asks:\n");
+    prose_fence_text(out, "question", clean);
+    buffer_add_text(out, "Look into it, then give a report whose conclusion answers the question.");
+}
+
+char *brief_opening(struct inquiry *inquiry, const struct assignment *assignment) {
+    struct buffer out = {0};
+    add_setting(&out, inquiry);
+    add_alerts(&out, inquiry, assignment);
+    add_evidence(&out, inquiry);
+    if (assignment->earlier != NULL) {
+        add_findings(&out, "The last report on this", assignment->earlier);
+    } else if (inquiry->runbook != NULL) {
+        json_auto_t *findings = inquiry_findings(inquiry);
+        AUTO_FREE char *whose =
+            xformat("What the %s runbook made of them; repeat any of its steps that you agree with",
+                    inquiry->runbook);
+        add_findings(&out, whose, findings);
+    }
+    add_request(&out, inquiry, assignment->question);
+    return buffer_detach(&out);
+}
+
+char *brief_follow_up(struct inquiry *inquiry, const struct assignment *assignment) {
+    struct buffer out = {0};
+    buffer_printf(&out,
+                  "It is now %s. You may use the tools again, and may still cite earlier calls.\n",
+                  time_format(clock_now()).text);
+    add_request(&out, inquiry, assignment->question);
+    return buffer_detach(&out);
+}

@@ -1,0 +1,261 @@
+#include "agent/tools.h"
+
+#include "agent/brief.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "probe/casefile.h"
+#include "probe/reach.h"
+#include "snapshot/snapshot.h"
+#include "json/field.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A second look is how a trend is measured; a third of the same is a loop. */
+enum { MOST_ALIKE = 2, DEFAULT_LINES = 200, MOST_LINES = 1000 * 1000 * 1000, NAME_LIMIT = 64 };
+
+/* One use of a tool. */
+struct use {
+    const struct toolbox *toolbox;
+    const json_t *input;
+    struct process_result result;
+    struct buffer refusal; /* Empty unless it was refused. */
+};
+
+static void use_release(struct use *use) {
+    process_result_release(&use->result);
+    buffer_release(&use->refusal);
+}
+
+static void run_sandboxed(struct use *use, const char *const *argv) {
+    const struct inquiry *inquiry = use->toolbox->inquiry;
+    const int64_t left = use->toolbox->deadline - clock_elapsed();
+    const int64_t usual = reach_command_timeout(inquiry->config);
+    sandbox_run(inquiry->sandbox, (char *const *)argv,
+                usual > 0 && usual < left ? usual
+                : left > 0                ? left
+                                          : 1,
+                &use->result);
+}
+
+static void use_shell(struct use *use) {
+    const char *command = field_text(use->input, "command");
+    const bool has_bash = access("/bin/bash", X_OK) == 0 || access("/usr/bin/bash", X_OK) == 0;
+    if (!guard_allows(use->toolbox->policy, command, &use->refusal))
+        return;
+    buffer_clear(&use->refusal);
+    run_sandboxed(use, (const char *[]){has_bash ? "bash" : "sh", "-c", "--", command, NULL});
+}
+
+/* Small models often write a number as a string. */
+static long long count_in(const json_t *input, const char *key, long long absent) {
+    const json_t *value = json_object_get(input, key);
+    const double count =
+        json_is_string(value) ? strtod(json_string_value(value), NULL) : json_number_value(value);
+    return (count >= 1 || count <= -1) && count < MOST_LINES && count > -MOST_LINES
+               ? (long long)count
+               : absent;
+}
+
+static void use_read_file(struct use *use) {
+    const long long from = count_in(use->input, "from", 1);
+    const long long last = from + llabs(count_in(use->input, "lines", DEFAULT_LINES)) - 1;
+    const char *path = field_text(use->input, "path");
+    AUTO_FREE char *range =
+        from < 0 ? xformat("%lld", -from) : xformat("%lld,%lldp;%lldq", from, last, last);
+    run_sandboxed(use, from < 0 ? (const char *[]){"tail", "-n", range, "--", path, NULL}
+                                : (const char *[]){"sed", "-n", range, "--", path, NULL});
+}
+
+static void use_search_files(struct use *use) {
+    const char *names = field_text(use->input, "names");
+    AUTO_FREE char *include = xformat("--include=%s", *names != '\0' ? names : "*");
+    run_sandboxed(use, (const char *[]){"grep", "-rnIE", "-D", "skip", include, "-e",
+                                        field_text(use->input, "pattern"), "--",
+                                        field_text(use->input, "path"), NULL});
+}
+
+static void use_snapshot(struct use *use) {
+    const json_t *focus = json_object_get(use->input, "focus");
+    AUTO_FREE char *number = xformat("%lld", (long long)json_integer_value(focus));
+    snapshot_take(field_text(use->input, "part"),
+                  json_is_integer(focus) ? number : field_text(use->input, "focus"), &use->result);
+}
+
+static void use_cases(struct use *use) {
+    const struct inquiry *inquiry = use->toolbox->inquiry;
+    const char *query = field_text(use->input, "query");
+    AUTO_FREE char *own =
+        xformat("%s %s", field_text(inquiry->event, "rule"), field_text(inquiry->event, "title"));
+    struct error error;
+    if (casefile_search(inquiry->ledger, *query != '\0' ? query : own, &use->result.output, &error))
+        return;
+    use->result.exit_status = error.status;
+    buffer_add_text(&use->result.errors, error.message);
+}
+
+static void use_runbook(struct use *use) {
+    const json_t *runbook;
+    size_t i;
+    json_array_foreach (use->toolbox->runbooks, i, runbook) {
+        if (field_is(runbook, "name", field_text(use->input, "name"))) {
+            buffer_add_text(&use->result.output, field_text(runbook, "text"));
+            return;
+        }
+    }
+    buffer_add_text(&use->refusal, "there is no such runbook; your instructions list them");
+}
+
+static const struct tool {
+    const char *name;
+    void (*use)(struct use *use);
+    const char *description;
+    struct parameter {
+        const char *name;
+        const char *type;
+        bool required;
+        const char *description;
+    } parameters[3];
+} tools[] = {
+    {"shell",
+     use_shell,
+     "Runs a read-only shell command. Pipes and loops work. Nothing carries over to the next call.",
+     {{"command", "string", true, "The command line."}}},
+    {"read_file",
+     use_read_file,
+     "Gives some lines of a text file.",
+     {{"path", "string", true, "An absolute path."},
+      {"from", "integer", false, "The first line, counting from 1; or -N for the last N lines."},
+      {"lines", "integer", false, "How many; 200 unless given."}}},
+    {"search_files",
+     use_search_files,
+     "Finds the lines that match, in a file or under a folder.",
+     {{"pattern", "string", true, "A POSIX extended regular expression."},
+      {"path", "string", true, "An absolute path."},
+      {"names", "string", false, "Only files whose names match this glob."}}},
+    {"snapshot",
+     use_snapshot,
+     "Shows what the sandbox hides from lsof, ss and /proc: processes by memory and CPU, open "
+     "descriptors with deleted files, or sockets with their owners.",
+     {{"part", "string", true, "One of: " SNAPSHOT_PARTS},
+      {"focus", "string", false, "A pid, port, name or path to narrow it to."}}},
+    {"cases",
+     use_cases,
+     "Searches earlier investigations: what was concluded, and whether the fix held. They tell of "
+     "the past, so check that it is so again.",
+     {{"query", "string", false, "Words to look for; by default, this alert's."}}},
+    {"runbook",
+     use_runbook,
+     "Gives the text of a runbook.",
+     {{"name", "string", true, "As listed in your instructions."}}},
+};
+
+static json_t *schema_of(const struct tool *tool) {
+    json_t *properties = json_object(), *required = json_array();
+    for (size_t i = 0; i < COUNT(tool->parameters) && tool->parameters[i].name != NULL; i++) {
+        const struct parameter *parameter = &tool->parameters[i];
+        json_object_set_new(properties, parameter->name,
+                            json_pack("{s:s, s:s}", "type", parameter->type, "description",
+                                      parameter->description));
+        if (parameter->required)
+            json_array_append_new(required, json_string(parameter->name));
+    }
+    return json_pack("{s:s, s:o, s:o}", "type", "object", "properties", properties, "required",
+                     required);
+}
+
+json_t *tools_offered(void) {
+    json_t *offered = json_array();
+    for (size_t i = 0; i < COUNT(tools); i++)
+        json_array_append_new(offered,
+                              json_pack("{s:s, s:s, s:o}", "name", tools[i].name, "description",
+                                        tools[i].description, "schema", schema_of(&tools[i])));
+    return offered;
+}
+
+/* NULL, with the use refused, if there is no such tool or its input is unfit. */
+static const struct tool *find_tool(const char *name, struct use *use) {
+    const struct tool *tool = tools;
+    while (tool < tools + COUNT(tools) && !text_is(tool->name, name))
+        tool++;
+    if (tool == tools + COUNT(tools)) {
+        buffer_add_text(&use->refusal, "there is no such tool; use one of those offered");
+        return NULL;
+    }
+    if (!json_is_object(use->input)) {
+        buffer_add_text(&use->refusal, "the input was not a JSON object");
+        return NULL;
+    }
+    for (size_t i = 0; i < COUNT(tool->parameters); i++) {
+        const struct parameter *parameter = &tool->parameters[i];
+        if (parameter->required && *field_text(use->input, parameter->name) == '\0') {
+            buffer_printf(&use->refusal, "the input needs \"%s\", as a string", parameter->name);
+            return NULL;
+        }
+    }
+    return tool;
+}
+
+/* Counts this run's earlier calls that were the same, and gives the label of the latest. */
+static int count_alike(struct inquiry *inquiry, const json_t *members, const char **label) {
+    json_auto_t *input = redact_tree(&inquiry->redactor, json_object_get(members, "input"));
+    const json_t *call;
+    size_t i;
+    int count = 0;
+    json_array_foreach (inquiry->calls, i, call) {
+        if (!field_is(call, "report", inquiry->id.text) ||
+            !field_is(call, "what", field_text(members, "what")) ||
+            !json_equal(json_object_get(call, "input"), input))
+            continue;
+        if (++count <= MOST_ALIKE)
+            *label = field_text(call, "label");
+    }
+    return count;
+}
+
+static json_t *make_result(const struct inquiry *inquiry, const char *id, const char *alike) {
+    const json_t *call = json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
+    const bool refused = json_is_true(json_object_get(call, "refused"));
+    AUTO_FREE char *advice = reach_advice(inquiry->sandbox, field_text(call, "errors"));
+    AUTO_BUFFER text = {0};
+    brief_add_result(&text, inquiry->config, call);
+    if (advice != NULL)
+        buffer_printf(&text, "\n[The report will say this for you: %s]", advice);
+    if (alike != NULL)
+        buffer_printf(&text,
+                      "\n[You already made this same call, as %s. Do not repeat it: try "
+                      "something different, or give the report.]",
+                      alike);
+    return json_pack("{s:s, s:o, s:b}", "id", id, "text", tree_string(text.data), "failed",
+                     refused);
+}
+
+bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *refusal,
+                  json_t *results, struct error *error) {
+    struct inquiry *inquiry = toolbox->inquiry;
+    AUTO(use_release)
+    struct use use = {.toolbox = toolbox, .input = json_object_get(request, "input")};
+    AUTO_FREE char *name = xformat("%.*s", NAME_LIMIT, field_text(request, "name"));
+    json_auto_t *members = json_pack("{s:o, s:O, s:s}", "what", tree_string(name), "input",
+                                     use.input, "request", field_text(request, "id"));
+    const char *alike = NULL;
+    if (count_alike(inquiry, members, &alike) >= MOST_ALIKE && refusal == NULL) {
+        refusal = "it has been made twice already";
+        toolbox->repeats++;
+    }
+    const struct tool *tool = refusal == NULL ? find_tool(name, &use) : NULL;
+    if (tool != NULL) {
+        json_auto_t *shown = redact_tree(&inquiry->redactor, members);
+        AUTO_FREE char *summary = call_summary(shown);
+        inquiry_wait(inquiry, summary);
+        tool->use(&use);
+    }
+    if (refusal != NULL || use.refusal.length > 0) {
+        field_set_text(members, "reason", refusal != NULL ? refusal : use.refusal.data);
+        use.result.exit_status = EX_NOPERM;
+    }
+    if (!inquiry_add_call(inquiry, members, &use.result, error))
+        return false;
+    json_array_append_new(results, make_result(inquiry, field_text(request, "id"), alike));
+    return true;
+}

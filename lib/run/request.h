@@ -1,0 +1,20 @@
+/* What people ask of the investigator, at a prompt or with a button. */
+#pragma once
+
+#include "run/work.h"
+
+/* The run that a person means by the beginning of its id, or of an episode's: then its newest. */
+bool request_find(const struct queue *queue, const char *typed, struct id *id, struct error *error);
+
+/* Each works in this process, beside whatever the workers are doing, and returns when it is done.
+ */
+bool request_ask(const struct worksite *site, const char *question, struct error *error);
+bool request_follow(const struct worksite *site, const char *typed, const char *question,
+                    struct error *error);
+
+/* Returns once the run has its report, and gives the run's id. */
+bool request_stop(const struct worksite *site, const char *typed, struct id *id,
+                  struct error *error);
+
+/* In the open batch, queues a follow-up if that is what the stored press with this id asks for. */
+bool request_by_press(const struct queue *queue, const char *id, struct error *error);
