@@ -131,7 +131,8 @@ def responses(request, plan):
         need(items[place]["encrypted_content"] == seal(plan, fixed, items[:place]),
              "The encrypted content could not be verified")
     text, calls, cut = choose(plan, turn_number(items, len(thoughts)), "tool_choice" in request)
-    output = [{"type": "reasoning", "summary": [], "encrypted_content": seal(plan, fixed, items)}]
+    output = [{"type": "reasoning", "summary": [], "encrypted_content": seal(plan, fixed, items),
+               "content": [{"type": "reasoning_text", "text": "Hm."}]}]
     if text:
         output.append({"type": "message", "role": "assistant",
                        "content": [{"type": "output_text", "text": text}]})

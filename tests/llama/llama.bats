@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
-# The judge and a real llama-server. This proves the wire format and the handling of nonsense, and
+# The judge, the investigator and a real llama-server. This proves the wire format and the handling of nonsense, and
 # nothing about the quality of any model's verdicts.
 
-load ../judge
+load ../agent
 
 setup() {
     common_setup
@@ -13,7 +13,7 @@ setup() {
     MODEL=http://127.0.0.1:$port
     echo "$KEY" >model.key
     background llama-server -m "$file" --host 127.0.0.1 --port "$port" --api-key-file model.key \
-        -c 8192 -np 1 --jinja >llama.log 2>&1
+        -c 32768 -np 1 --jinja >llama.log 2>&1
     eventually curl -sf -o /dev/null "$MODEL/health"
 }
 
@@ -48,4 +48,34 @@ ask_through() { # API MODEL_KEYS
     echo another-key >model.key
     ask_through openai ''
     equal "$(picked call .status) $(verdict .route)" "401 rule"
+}
+
+investigate_through() { # API MODEL_KEYS
+    use_model "$1" $'price-in = 1\nprice-out = 5\n'"$2"
+    configure <<<$'[probe]\nmodel = small\nturns = 3'
+    run --separate-stderr hook-probe ask "what is using the disk?"
+}
+
+@test "llama-server takes the investigator's tools over each API, and nonsense ends as a report" {
+    for api in anthropic openai openai-responses; do
+        investigate_through "$api" 'max-tokens = 64'
+        equal "$api $(picked call 'select(.model).status' | sort -u)" "$api 200"
+        equal "$(picked report '.cost_usd > 0 and (.conclusion | length > 0)')" true
+    done
+}
+
+# Random weights never call a tool, so the scripted server makes the calls, and llama-server is
+# then given that conversation to go on with.
+@test "llama-server takes a history of tool calls and their results over each API" {
+    real=$MODEL
+    start_agent
+    scripted=$MODEL
+    for api in anthropic openai openai-responses; do
+        MODEL=$scripted use_agent "$api"
+        script '{calls: [sh("uname"), sh("rm x")]}' 'done'
+        run -0 hook-probe ask "what is this?"
+        MODEL=$real use_agent "$api" $'turns = 1\nmax-tokens = 64'
+        run --separate-stderr hook-probe follow "$(report .id)" "and then?"
+        equal "$api $(picked call '[.status, .error]')" "$api [200,null]"
+    done
 }
