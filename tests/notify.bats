@@ -183,3 +183,106 @@ END
     HOOK_NOW=2026-03-01T10:00:00Z notify e2
     equal "$(requests 'select(.reply == "200").card.record' | paste -sd' ')" "e1 e2"
 }
+
+# report ID [JSON] prints a report on the episode p1.
+report() {
+    event "$1" '{kind: "report", episode: "p1", outcome: "done", conclusion: "It is full.", host: "db-1",
+        runbook: "disk", model: null, method: "made without a model"} + '"${2:-"{}"}" | jq -c 'del(.status)'
+}
+
+@test "a report and a recovery go where the verdict went, unless a route singles them out" {
+    one_webhook
+    webhook_channel db && webhook_channel log
+    configure <<<$'[route checks]\nmatch = kind=verification\nto = log\n[route db]\nmatch = body=~".*postgres.*"\nto = db\n[route drop]\nmatch = body=noise\nto = none'
+    { event e1 '{episode: "p1", body: "postgres is slow"}' && report r1 && event e2 '{episode: "p1", status: "resolved"}' &&
+        event v1 '{kind: "verification", episode: "p1", held: true}' &&
+        event e3 '{episode: "p2", body: "noise"}' && report r2 '{episode: "p2"}'; } | hook-notify >/dev/null
+    equal "$(arrived db) / $(arrived log) / $(arrived ops)" "verdict report recovery / verification / "
+}
+
+@test "a report of a burst goes to all who were told of any of it" {
+    one_webhook
+    webhook_channel db
+    configure <<<$'[route a]\nmatch = episode=p1\nto = ops\n[route b]\nmatch = episode=p2\nto = db'
+    { event e1 '{episode: "p1"}' && event e2 '{episode: "p2"}' && report r1 '{episodes: ["p1", "p2"]}'; } | hook-notify >/dev/null
+    equal "$(arrived ops) / $(arrived db)" "verdict report / verdict report"
+}
+
+@test "a report's card names its model and cost, shows its question, and is not made if it is held" {
+    one_webhook
+    { report r1 '{model: "small", method: "4 commands", cost_usd: 0.01234}' && report r2 '{held: "covered"}' &&
+        report r3 '{runbook: null, model: "small", method: "1 command", cost_usd: null, question: "Since when?"}'; } |
+        hook-notify >/dev/null
+    equal "$(requests .card.note)" "From the disk runbook, on db-1: 4 commands. Model: small. Cost: \$0.0123.
+On db-1: 1 command. Model: small. Cost: unknown."
+    equal "$(arrived ops '.heading, .sections[].text')" "report answer Since when?"
+}
+
+@test "a refused press is told at once to its own channel, and no other reject is" {
+    one_webhook
+    webhook_channel other
+    { event x1 '{kind: "reject", channel: "other", actor: "U1", reason: "That button has expired."}' &&
+        event x2 '{kind: "reject", reason: "invalid JSON"}' &&
+        event x3 '{kind: "reject", channel: "gone", actor: "U1", reason: "No."}'; } | hook-notify >/dev/null
+    equal "$(requests '[.path, .card.kind, .card.text]')" '["/other","notice","That button has expired."]'
+}
+
+@test "with a public-url a verdict and a digest have buttons, and the address is checked" {
+    one_webhook
+    configure <<<$'[notify]\npublic-url = https://hooks.example.com/'
+    alerts 1 3 | deliver
+    equal "$(arrived ops '.kind + ":" + .buttons[0].action')" "verdict:ack digest:ack"
+    for url in hooks.example.com ftp://example.com https:// 'https://a b' https://me:pw@example.com 'https://example.com/?a'; do
+        printf '[notify]\npublic-url = %s\n' "$url" >bad.conf
+        run -78 hook-ledger config -c bad.conf
+        contains "$output" "bad.conf:2: public-url: it must be an http or https URL"
+    done
+    for key in operator escalate-to; do
+        printf '[notify]\n%s = nobody\n' "$key" >bad.conf
+        run -78 hook-ledger config -c bad.conf
+        contains "$output" "$key: there is no [channel nobody]"
+    done
+}
+
+@test "test sends a card to each channel, says how each fared, and makes no ledger" {
+    one_webhook
+    webhook_channel broken
+    echo 404 >hooks/broken.reply
+    run -69 --separate-stderr hook-notify test --text
+    equal "$output" $'ops: test sent\nbroken: test failed: HTTP 404'
+    run -0 hook-notify test ops
+    equal "$(picked delivery .state) $(arrived ops)" "sent test test"
+    run -0 hook-notify test -n
+    equal "$(picked preview .channel | xargs) $(wc -l <hooks/requests)" "ops broken 3"
+    run -64 hook-notify test opps
+    [ ! -e "$HOOK_STATE" ]
+}
+
+@test "-n prints the very bodies that would be sent, and leaves no trace" {
+    one_webhook
+    mkdir scratch
+    { alerts 1 9 '{episode: "p\(.)"}' && echo '{"kind":"mark","id":"m","at":"x"}'; } >input
+    TMPDIR=$PWD/scratch run -0 hook-notify -n <input
+    equal "$(jq -r '.kind + ":" + .card_kind' <<<"$output" | xargs)" "preview:verdict preview:digest"
+    equal "$(cat hooks/requests)$(ls scratch)" ""
+    [ ! -e "$HOOK_STATE" ]
+    hook-notify <input >/dev/null
+    equal "$(requests .body)" "$(picked preview .body)"
+    contains "$(hook-notify -n --text -c /dev/null <input)" $'stderr would get this digest:\n    DIGEST  More of DiskFull'
+}
+
+@test "a card that waited in the outbox's first tables is sent after they are migrated" {
+    one_webhook
+    hook-ledger </dev/null
+    sql "INSERT INTO subjects VALUES ('notify', 1);
+        CREATE TABLE outbox (number INTEGER PRIMARY KEY, delivery TEXT NOT NULL UNIQUE, config TEXT NOT NULL,
+          channel TEXT NOT NULL, episode TEXT NOT NULL, failing_since INTEGER, due INTEGER NOT NULL,
+          attempts INTEGER NOT NULL, card TEXT NOT NULL);
+        CREATE INDEX outbox_by_channel ON outbox (config, channel);
+        CREATE INDEX outbox_by_episode ON outbox (episode, channel);
+        CREATE TABLE channel_pauses (config TEXT, channel TEXT, until INTEGER, PRIMARY KEY (config, channel));
+        INSERT INTO outbox VALUES (1, 'd', '$HOOK_CONFIG', 'ops', 'p1', 1, 0, 1, '{\"kind\":\"verdict\",\"id\":\"c\"}');
+        INSERT INTO channel_pauses VALUES ('$HOOK_CONFIG', 'ops', 1)"
+    sweep 09:00:00
+    equal "$(arrived ops)" verdict
+}

@@ -67,3 +67,24 @@ feed_from_pipe() {
     STARTED+=("$PID")
     exec 8>pipe
 }
+
+# clock TIME sets the clock to that time of 1 March, or to DAYTTIME, as in 02T09:00:00.
+clock() { if [[ $1 == *T* ]]; then export HOOK_NOW=2026-03-$1Z; else export HOOK_NOW=2026-03-01T$1Z; fi; }
+
+# alerts FIRST LAST [JSON] prints events of one rule, each on a host of its own; "." is its number.
+alerts() {
+    jq -cn --argjson first "$1" --argjson last "$2" --arg run "$RANDOM$RANDOM" 'range($first; $last + 1) |
+        {kind: "event", id: "e\(.)-\($run)", at: "2026-03-01T09:00:00Z", source: "test", status: "firing",
+         level: "high", title: "Disk full on db-\(.)", rule: "DiskFull", labels: {instance: "db-\(.)"},
+         fingerprint: "f\(.)"} + '"${3:-"{}"}"
+}
+
+# Judges the events on stdin and delivers their cards; sweep TIME... does so with none, at each time.
+deliver() { hook-judge | hook-notify >/dev/null 2>>complaints; }
+sweep() {
+    local time
+    for time; do clock "$time" && deliver </dev/null; done
+}
+
+# arrived CHANNEL [FILTER] prints, on one line, the cards that the channel has accepted.
+arrived() { requests "select(.path == \"/$1\" and .reply == \"200\").card | ${2:-.kind}" | paste -sd' '; }

@@ -4,12 +4,14 @@ usage: webhook.py FOLDER
 
 Writes its port to FOLDER/port and each request, as a JSON line, to FOLDER/requests. A request for
 /NAME is answered as the file FOLDER/NAME.reply says: a status and perhaps a Retry-After, or "hang"
-for no answer while that file lasts. With no such file it is answered 200.
+for no answer while that file lasts. With no such file it is answered 200. A body that the
+regular expression in FOLDER/NAME.choke finds is answered 500. An empty body is a ping, not a card.
 """
 
 import http.server
 import json
 import pathlib
+import re
 import sys
 import threading
 import time
@@ -18,11 +20,15 @@ folder = pathlib.Path(sys.argv[1])
 log_lock = threading.Lock()
 
 
-def planned_reply(path):
+def planned(path, what):
     try:
-        return (folder / (path.split("?")[0].strip("/") + ".reply")).read_text().split() or ["200"]
+        return (folder / (path.split("?")[0].strip("/") + what)).read_text().strip()
     except FileNotFoundError:
-        return ["200"]
+        return ""
+
+
+def planned_reply(path):
+    return planned(path, ".reply").split() or ["200"]
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -34,13 +40,17 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if len(body) < length:
             return
         reply = planned_reply(self.path)
-        if self.headers["Content-Type"] != "application/json":
+        choke = planned(self.path, ".choke")
+        if choke and re.search(choke, body.decode()):
+            reply = ["500"]
+        if body and self.headers.get_content_type() != "application/json":
             reply = ["415"]
         request = {
             "path": self.path,
             "headers": {name.lower(): value for name, value in self.headers.items()},
             "body": body.decode(),
-            "card": json.loads(body),
+            "card": json.loads(body) if body else None,
+            "at": time.time(),
             "reply": reply[0],
         }
         with log_lock, open(folder / "requests", "a") as log:
