@@ -27,7 +27,7 @@ outbox() { hook-notify list | jq -r '.state + ":" + .card_kind' | paste -sd' '; 
     [ "$(wc -l <hooks/requests)" -le 12 ]
     rm hooks/*.reply
     sweep 11:00:00 11:01:00
-    equal "$(arrived ops .title)" "A1 A2 A21 While this channel could not be reached"
+    equal "$(arrived ops .title)" "A1 A2 A21 Held up while a channel was down"
     equal "$(arrived ops 'select(.kind == "digest").text')" "19 resolved."
     equal "$(arrived all | xargs -n 1 | sort | uniq -c | xargs)" "19 recovery 22 verdict"
     equal "$(outbox)" ""
@@ -153,6 +153,15 @@ outbox() { hook-notify list | jq -r '.state + ":" + .card_kind' | paste -sd' '; 
     sweep 02T09:00:00
     contains "$(arrived admin .title)" "3 cards could not be delivered to ops"
     equal "$(outbox) $(arrived admin 'select(.kind == "verdict").title')" "dead:verdict dead:verdict dead:verdict A1 A2 A3"
+}
+
+@test "a stale backlog that dies is a digest on the channel that it is passed to, not a storm" {
+    webhook_channel other && only_to_ops
+    echo 503 >hooks/ops.reply
+    { unrelated 1 20 && unrelated 1 20 '{status: "resolved"}'; } | deliver
+    sweep 09:30:00 02T09:30:00 02T09:31:00
+    contains "$(arrived other .text)" "20 resolved."
+    [ "$(arrived other | wc -w)" -le 3 ]
 }
 
 @test "list shows what waits and what died; retry sends both now, and drop forgets the dead" {

@@ -33,7 +33,7 @@ static bool opens_thread(const json_t *card) {
 static bool send_card(struct attempt *attempt, struct error *error) {
     struct round *round = attempt->round;
     const struct letter *letter = attempt->letter;
-    json_auto_t *card = json_deep_copy(letter->card);
+    json_auto_t *card = json_copy(letter->card);
     AUTO_BUFFER thread = {0};
     const bool replies = !opens_thread(card) && !card_is(card, "reminder digest");
     if ((replies && !audience_find_thread(round->outbox, letter->episode.text, round->channel,

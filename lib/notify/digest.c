@@ -14,6 +14,7 @@ enum { STATE, RULE, HOST, JUDGED, RULED };
 
 struct roundup roundup_start(void) {
     return (struct roundup){.alerts = json_object(),
+                            .words = json_object(),
                             .reports = json_object(),
                             .proposals = json_array(),
                             .steps = json_array(),
@@ -21,8 +22,8 @@ struct roundup roundup_start(void) {
 }
 
 void roundup_release(struct roundup *roundup) {
-    json_t *const parts[] = {roundup->alerts, roundup->reports, roundup->proposals,
-                             roundup->steps,  roundup->others,  roundup->first};
+    json_t *const parts[] = {roundup->alerts, roundup->words,  roundup->reports, roundup->proposals,
+                             roundup->steps,  roundup->others, roundup->first};
     for (size_t i = 0; i < COUNT(parts); i++)
         json_decref(parts[i]);
 }
@@ -48,6 +49,13 @@ static const char *rule_of(const json_t *card) {
     return field_text(card, *field_text(card, "rule") != '\0' ? "rule" : "title");
 }
 
+/* A storm's alerts mostly say the same, so each word is kept once. */
+static json_t *shared_word(struct roundup *roundup, const char *word) {
+    if (json_object_get(roundup->words, word) == NULL)
+        field_set_text(roundup->words, word, word);
+    return json_object_get(roundup->words, word);
+}
+
 static void add_alert(struct roundup *roundup, const json_t *card) {
     const char *state = card_is(card, "recovery")  ? "resolved"
                         : card_is(card, "expiry")  ? "expired"
@@ -55,7 +63,8 @@ static void add_alert(struct roundup *roundup, const json_t *card) {
                                                    : "unacknowledged";
     const bool judged = *field_text(card, "episode") != '\0';
     json_object_set_new(roundup->alerts, field_text(card, judged ? "episode" : "id"),
-                        json_pack("[s, s, s, b, b]", state, rule_of(card), host_of(card), judged,
+                        json_pack("[O, O, s, b, b]", shared_word(roundup, state),
+                                  shared_word(roundup, rule_of(card)), host_of(card), judged,
                                   *field_text(card, "rule") != '\0'));
 }
 
@@ -93,9 +102,8 @@ void roundup_add(struct roundup *roundup, json_t *card) {
     }
 }
 
-/* Adds "name (count)" for the commonest names, and how many more there are. */
-static void add_counts(struct buffer *out, json_t *counts, size_t most, const char *separator) {
-    json_auto_t *left = json_copy(counts);
+/* Adds "name (count)" for the commonest names, and how many more there are. It uses them up. */
+static void add_counts(struct buffer *out, json_t *left, size_t most, const char *separator) {
     for (size_t shown = 0; shown < most && json_object_size(left) > 0; shown++) {
         const char *name, *best = NULL;
         json_t *count;
@@ -148,15 +156,16 @@ static void add_alerts(json_t *card, const struct roundup *roundup, const char *
 }
 
 static int64_t add_sentences(json_t *card, const char *heading, json_t *counts) {
-    AUTO_BUFFER text = {0};
-    add_counts(&text, counts, MOST_SENTENCES, "\n");
-    card_add_section(card, heading, buffer_text(&text), false);
     const char *name;
     json_t *count;
     int64_t total = 0;
     json_object_foreach (counts, name, count) {
         total += json_integer_value(count);
     }
+    json_auto_t *left = json_copy(counts);
+    AUTO_BUFFER text = {0};
+    add_counts(&text, left, MOST_SENTENCES, "\n");
+    card_add_section(card, heading, buffer_text(&text), false);
     return total;
 }
 
@@ -218,7 +227,7 @@ static void set_title(json_t *card, const struct roundup *roundup, bool after_ou
     json_object_foreach (roundup->alerts, episode, alert) {
         one_rule = one_rule && text_is(part_of(alert, RULE), rule_of(roundup->first));
     }
-    AUTO_FREE char *title = after_outage ? xstrdup("While this channel could not be reached")
+    AUTO_FREE char *title = after_outage ? xstrdup("Held up while a channel was down")
                             : one_rule
                                 ? xformat("More of %s", rule_of(roundup->first))
                                 : xformat("More like %s", field_text(roundup->first, "title"));

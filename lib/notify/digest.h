@@ -10,6 +10,7 @@
 /* What is known of the cards so far. It keeps a line for each alert, and none of the cards. */
 struct roundup {
     json_t *alerts;    /* For each episode: its latest state, its rule and its host. */
+    json_t *words;     /* The strings that those lines share. */
     json_t *reports;   /* How many came to each conclusion. */
     json_t *proposals; /* Their ids. */
     json_t *steps;     /* The first few of those, as sections. */

@@ -145,7 +145,7 @@ bool group_find_due(const struct round *round, struct letter *first, struct erro
 
 bool group_note(const struct round *round, const json_t *card, const char *topic,
                 struct error *error) {
-    const bool counts = !round->traits.machine && *topic != '\0' && !text_is(topic, STALE_TOPIC);
+    const bool counts = !round->traits.machine && *topic != '\0';
     if (!counts && round->traits.burst == 0)
         return true;
     const int64_t kept = round->traits.window > MEMORY ? round->traits.window : MEMORY;

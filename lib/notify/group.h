@@ -6,7 +6,7 @@
 
 #include "notify/round.h"
 
-/* The topic of what went stale in an outage. It has no allowance to keep. */
+/* The topic of what went stale in an outage. */
 #define STALE_TOPIC "stale"
 
 /* Whether a waiting letter may go as a message of its own, now. */

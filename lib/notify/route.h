@@ -8,7 +8,7 @@
 #include "config/config.h"
 #include "config/matcher.h"
 
-/* Where cards go when no channel is configured. No [channel] can have this name, or the next. */
+/* Where cards go when no channel is configured. No [channel] can have this name. */
 #define STDERR_CHANNEL "(stderr)"
 
 /* The address of a card that is dropped on purpose. */
