@@ -197,7 +197,7 @@ run_at() { clock "$1" && hook-run 2>>complaints; }
 
 @test "the dead-man URL is pinged after a healthy sweep alone, and is kept secret" {
     configure <<<$'[notify]\ndead-man = ${PING}'
-    export PING=$WEBHOOK/ping?s3cret
+    export PING="$WEBHOOK/ping?s3cret"
     sweep 09:00:00
     equal "$(pings)" 0
     run_at 09:00:00 && run_at 09:00:10

@@ -204,7 +204,7 @@ bool attempt_digest(struct round *round, struct breaker *breaker, const struct l
                     struct error *error) {
     AUTO(roundup_release) struct roundup roundup = roundup_start();
     AUTO_LETTER member = {0};
-    struct id last = {""};
+    struct id last;
     if (!round_commit(round, error))
         return false;
     do {

@@ -36,7 +36,7 @@ static bool is_open(const struct breaker *breaker) {
 
 static bool send_due(struct round *round, struct breaker *breaker, bool *held_up,
                      struct error *error) {
-    bool rested = false; /* A set clock does not move while we nap. */
+    int64_t earned = 0; /* Sends that a nap has paid for, though a set clock does not show it. */
     while (!stop_requested() && !is_open(breaker)) {
         AUTO_LETTER letter = {0};
         bool alone;
@@ -47,12 +47,13 @@ static bool send_due(struct round *round, struct breaker *breaker, bool *held_up
             *held_up = letter.number != 0;
             return true;
         }
-        rested = wait > 0 && !rested;
-        if (rested) {
+        if (wait > 0 && earned-- == 0) {
             /* Afterwards it chooses again, since a critical may have come meanwhile. */
+            const int64_t before = clock_now();
             if (!round_commit(round, error))
                 return false;
             stop_poll(NULL, 0, wait);
+            earned = clock_now() == before ? round->traits.burst : 0;
         } else if (!(alone ? attempt_letter : attempt_digest)(round, breaker, &letter, error)) {
             return false;
         }

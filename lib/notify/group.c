@@ -78,7 +78,7 @@ static bool look_at_folded(const struct round *round, const struct letter *lette
 bool group_admits(const struct round *round, const struct letter *letter, bool *admitted,
                   struct error *error) {
     *admitted = round->traits.machine || letter->topic.text[0] == '\0';
-    if (*admitted)
+    if (*admitted || text_is(letter->topic.text, STALE_TOPIC))
         return true;
     struct history history;
     bool folding, episode_folded;
