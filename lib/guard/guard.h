@@ -29,3 +29,6 @@ const char *policy_digest(const struct policy *policy);
  * one line that is safe to print; for a refusal it says what to try instead.
  */
 bool guard_allows(const struct policy *policy, const char *command, struct buffer *reason);
+
+/* The rules that come with the programs, in the syntax of the user's file. */
+const char *policy_shipped_text(void);

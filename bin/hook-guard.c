@@ -1,0 +1,116 @@
+/* hook-guard: says whether a shell command only reads. It never runs one. */
+#include "base/text.h"
+#include "cli/cli.h"
+#include "guard/guard.h"
+#include "record/loop.h"
+
+#include <stdio.h>
+
+/* The one status that makes every coding agent hold back the call that a hook was asked about. */
+enum { HOOK_BLOCKS = 2, DENIED = 1 };
+
+static struct {
+    bool json;
+    bool text;
+} options;
+
+static json_t *verdict_on(const struct policy *policy, const char *command, size_t length) {
+    AUTO_BUFFER reason = {0};
+    bool allowed = false;
+    if (strlen(command) == length)
+        allowed = guard_allows(policy, command, &reason);
+    else
+        buffer_add_text(&reason, "holds a NUL, which no shell can be given; leave it out");
+    json_t *verdict = json_object();
+    field_set_text(verdict, "decision", allowed ? "allow" : "deny");
+    field_set_text(verdict, "reason", buffer_text(&reason));
+    return verdict;
+}
+
+static bool classify_line(void *policy, const struct unit *unit, struct loop *loop,
+                          struct error *error) {
+    AUTO_SCANNER scanner = {0};
+    const char *fault = scan_whole(&scanner, unit->text, unit->length);
+    if (fault != NULL)
+        return loop_reject(loop, NULL, fault, unit->text, unit->length, error);
+    struct record record = {.line = unit->text, .length = unit->length, .root = scanner.nodes};
+    const struct node *command = node_get(record.root, "command");
+    if (!node_is(command, NODE_STRING))
+        return record_recognise(&record, record.root)
+                   ? loop_take_record(loop, &record, error)
+                   : loop_reject(loop, NULL, "expected an object with a \"command\" string",
+                                 unit->text, unit->length, error);
+    AUTO_BUFFER text = {0};
+    node_add_bytes(&text, command);
+    json_auto_t *verdict = verdict_on(policy, buffer_text(&text), text.length);
+    record_amend(loop_output(loop), &record, verdict);
+    buffer_add_byte(loop_output(loop), '\n');
+    return true;
+}
+
+static bool classify_argument(const struct policy *policy, const char *command,
+                              struct error *error) {
+    json_auto_t *verdict = verdict_on(policy, command, strlen(command));
+    if (cli_prints_text(options.json, options.text)) {
+        printf("%s: %s\n", field_text(verdict, "decision"), field_text(verdict, "reason"));
+    } else {
+        json_auto_t *line = json_object();
+        field_set_text(line, "command", command);
+        json_object_update(line, verdict);
+        AUTO_FREE char *text = tree_text(line);
+        printf("%s\n", text);
+    }
+    return field_is(verdict, "decision", "allow") || fail(error, DENIED, "%s", "");
+}
+
+static bool run_classify(const struct invocation *invocation, struct error *error) {
+    AUTO_POLICY *policy = NULL;
+    if (!policy_load(&policy, invocation->config, error))
+        return false;
+    if (invocation->count > 0)
+        return classify_argument(policy, invocation->operands[0], error);
+    static const struct filter_step steps[] = {{0}};
+    return loop_run(&(struct filter){.state = policy, .steps = steps, .take_unit = classify_line},
+                    error);
+}
+
+static bool run_policy(const struct invocation *invocation, struct error *error) {
+    AUTO_POLICY *policy = NULL;
+    if (!policy_load(&policy, invocation->config, error))
+        return false;
+    printf("%s", policy_shipped_text());
+    return true;
+}
+
+static bool run_hook(const struct invocation *invocation, struct error *error) {
+    (void)invocation;
+    return fail(error, HOOK_BLOCKS, "a verb is needed, such as classify; see --help");
+}
+
+static const struct cli_verb verbs[] = {
+    {.name = "", .loads_own_config = true, .run = run_hook},
+    {.name = "classify",
+     .synopsis = "[--json | --text] ['COMMAND']",
+     .help = "decide on one command, or on each {\"command\": ...} line of stdin",
+     .most_operands = 1,
+     .run = run_classify},
+    {.name = "policy",
+     .help = "check your policy file, and print the shipped rules",
+     .run = run_policy},
+    {0},
+};
+
+static const struct cli_option option_table[] = {
+    {"json", 0, NULL, "print JSON, even on a terminal", "classify", .flag = &options.json},
+    {"text", 0, NULL, "print the decision on an argument as text", "classify",
+     .flag = &options.text},
+    {0},
+};
+
+int main(int argc, char *argv[]) {
+    static const struct cli_program program = {.name = "hook-guard",
+                                               .purpose = "tell reading commands from writing ones",
+                                               .verbs = verbs,
+                                               .options = option_table};
+    return cli_main(&program, argc, argv);
+}
