@@ -1,62 +1,91 @@
-#include "channel/channel.h"
+/*
+ * A card is drawn twice: once to be sent, and once, with its buttons' tokens masked, to be kept.
+ * A mask is as long as its token, so both are cut alike, and no encoding can carry a token past it.
+ */
+#include "channel/type.h"
 
-#include "base/clock.h"
-#include "base/text.h"
-#include "config/keys_channel.h"
-#include "json/field.h"
-
-static const struct channel_type *const types[] = {&terminal_channel, &webhook_channel};
+static const struct channel_type *const types[] = {
+    &dingtalk_channel,   &discord_channel,  &exec_channel,      &feishu_channel, &mail_channel,
+    &mattermost_channel, &ntfy_channel,     &pagerduty_channel, &slack_channel,  &teams_channel,
+    &telegram_channel,   &terminal_channel, &webhook_channel,   &wecom_channel,
+};
 
 static const struct channel_type *type_of(const struct config_section *channel) {
+    const char *name = config_channel_type(channel);
     for (size_t i = 0; i < COUNT(types); i++) {
-        if (text_is(types[i]->name, config_text(channel, "type", NULL)))
+        if (text_is(types[i]->name, name))
             return types[i];
     }
     return &terminal_channel;
 }
 
 struct channel_traits channel_traits(const struct config_section *channel) {
-    static const struct {
-        const char *type;
-        struct channel_traits traits;
-    } table[] = {
-        {"slack", {false, BUTTONS_CALLBACK, 5, 5 * SECOND}},
-        {"telegram", {false, BUTTONS_CALLBACK, 20, MINUTE}},
-        {"mattermost", {false, BUTTONS_CALLBACK, 10, SECOND}},
-        {"discord", {false, BUTTONS_LINK, 5, 10 * SECOND}},
-        {"teams", {false, BUTTONS_LINK, 4, SECOND}},
-        {"feishu", {false, BUTTONS_LINK, 5, 3 * SECOND}},
-        {"dingtalk", {false, BUTTONS_LINK, 18, MINUTE}},
-        {"wecom", {false, BUTTONS_LINK, 20, MINUTE}},
-        {"ntfy", {false, BUTTONS_LINK, 60, 5 * MINUTE}},
-        {"pagerduty", {true, BUTTONS_LINK, 0, 0}},
-        {"terminal", {false, BUTTONS_NONE, 0, 0}},
-    };
-    struct channel_traits traits = {.buttons = BUTTONS_LINK};
-    for (size_t i = 0; i < COUNT(table); i++) {
-        if (text_is(table[i].type, config_channel_type(channel)))
-            traits = table[i].traits;
-    }
-    traits.machine = traits.machine || text_is(config_text(channel, "group", NULL), "none");
-    if (traits.buttons == BUTTONS_CALLBACK && config_text(channel, "callback-secret", NULL) == NULL)
+    struct channel_traits traits = type_of(channel)->traits;
+    traits.machine = traits.machine || text_is(config_channel_text(channel, "group"), "none");
+    if (traits.buttons == BUTTONS_CALLBACK &&
+        config_channel_text(channel, "callback-secret") == NULL)
         traits.buttons = BUTTONS_LINK;
     config_channel_rate(channel, &traits.burst, &traits.window);
     return traits;
 }
 
 bool channel_takes(const struct config_section *channel, const json_t *card) {
-    if (text_is(config_channel_type(channel), "pagerduty"))
-        return text_among(field_text(card, "kind"), "verdict escalation recovery ack notice test");
-    return !field_is(card, "kind", "ack");
+    const struct channel_type *type = type_of(channel);
+    return type->takes != NULL ? type->takes(card) : !field_is(card, "kind", "ack");
+}
+
+static void draw(const struct sending *sending, const json_t *card, int64_t time, bool plain,
+                 struct buffer *body) {
+    const struct channel_type *type = type_of(sending->channel);
+    const struct sheet_request request = {
+        .card = card,
+        .channel = sending->channel,
+        .thread = sending->thread != NULL && *sending->thread != '\0' ? sending->thread : NULL,
+        .time = time,
+        .plain = plain,
+        .roomy = type->roomy,
+        .buttons = {.style = channel_traits(sending->channel).buttons,
+                    .most = type->most_buttons,
+                    .needs_callback = type->needs_callback}};
+    sheet_fit(&request, type->draw, body);
+}
+
+static void render(struct sending *sending, int64_t time, bool plain) {
+    json_auto_t *masked = buttons_masked(sending->card);
+    draw(sending, masked, time, plain, &sending->body);
 }
 
 void channel_render(struct sending *sending) {
-    type_of(sending->channel)->render(sending->card, &sending->body);
+    render(sending, clock_now(), false);
+}
+
+/* Returns whether the card was refused for its form. */
+static bool send_once(struct sending *sending, bool plain) {
+    struct parcel parcel = {.sending = sending, .time = clock_now()};
+    sending->outcome = SEND_DONE;
+    sending->retry_after = 0;
+    sending->error = (struct error){0};
+    buffer_clear(&sending->message);
+    render(sending, parcel.time, plain);
+    if (buttons_tokens(sending->card, &parcel.secrets))
+        draw(sending, sending->card, parcel.time, plain, &parcel.body);
+    else
+        buffer_add(&parcel.body, sending->body.data, sending->body.length);
+    if (channel_takes(sending->channel, sending->card))
+        type_of(sending->channel)->send(&parcel);
+    else
+        parcel_fail(&parcel,
+                    &(struct meaning){.outcome = SEND_REFUSED,
+                                      .cause = "this channel has no use for such a card"},
+                    field_text(sending->card, "kind"));
+    buffer_release(&parcel.body);
+    list_release(&parcel.secrets);
+    return parcel.form_refused;
 }
 
 void channel_send(struct sending *sending) {
-    channel_render(sending);
-    type_of(sending->channel)->send(sending);
+    if (send_once(sending, false))
+        send_once(sending, true);
 }
 
 void sending_release(struct sending *sending) {

@@ -23,8 +23,8 @@ struct sending {
     struct buffer body;    /* What was sent, with no secret in it. */
     struct buffer message; /* The platform's name for what it posted, if it gives one. */
     enum send_outcome outcome;
-    int64_t retry_after;
-    struct error error; /* Why it was not sent; never a secret. */
+    int64_t retry_after; /* The wait that the platform asks for, even after a success; or 0. */
+    struct error error;  /* Why it was not sent; never a secret. */
 };
 
 enum button_style {
@@ -40,15 +40,6 @@ struct channel_traits {
     int64_t window;
 };
 
-struct channel_type {
-    const char *name;
-    void (*render)(const json_t *card, struct buffer *body);
-    void (*send)(struct sending *sending);
-};
-
-extern const struct channel_type terminal_channel;
-extern const struct channel_type webhook_channel;
-
 /* In these, no section (NULL) is the terminal. */
 struct channel_traits channel_traits(const struct config_section *channel);
 
@@ -62,5 +53,6 @@ bool channel_takes(const struct config_section *channel, const json_t *card);
 /* Fills in the body alone. It reads no secret and sends nothing. */
 void channel_render(struct sending *sending);
 
+/* If the platform refuses the card's markup or size, it goes once more, short and plain. */
 void channel_send(struct sending *sending);
 void sending_release(struct sending *sending);

@@ -2,11 +2,9 @@
  * Cards on stderr. Only our own words start at the margin, so no alert can forge a card or a
  * command.
  */
-#include "channel/channel.h"
+#include "channel/type.h"
 
 #include "base/file.h"
-#include "base/text.h"
-#include "json/field.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -52,7 +50,8 @@ static void add_labels(const json_t *card, struct buffer *body) {
     text_add_wrapped(body, "  ", buffer_text(&line), TEXT_WIDTH);
 }
 
-static void render(const json_t *card, struct buffer *body) {
+static bool draw(const struct sheet *sheet, struct buffer *body) {
+    const json_t *card = sheet->request->card;
     add_heading(card, body);
     text_add_wrapped(body, "  ", field_text(card, "text"), TEXT_WIDTH);
     const json_t *sections = json_object_get(card, "sections");
@@ -64,22 +63,25 @@ static void render(const json_t *card, struct buffer *body) {
         text_add_wrapped(body, "    ", field_text(section, "text"),
                          verbatim ? SIZE_MAX : TEXT_WIDTH);
     }
-    if (field_is(card, "kind", "verdict")) {
+    if (text_among(field_text(card, "kind"), "verdict reminder escalation")) {
         add_labels(card, body);
         text_add_indented(body, "  ", field_text(card, "url"));
     }
     text_add_wrapped(body, "  ", field_text(card, "note"), TEXT_WIDTH);
-    const json_t *commands = json_object_get(card, "commands");
-    for (size_t i = 0; i < json_array_size(commands); i++)
-        text_add_indented(body, "$ ", json_string_value(json_array_get(commands, i)));
+    AUTO_LIST commands = {0};
+    sheet_commands(card, &commands);
+    for (size_t i = 0; i < commands.count; i++)
+        text_add_indented(body, "$ ", commands.items[i]);
     buffer_add_byte(body, '\n');
+    return true;
 }
 
-static void send(struct sending *sending) {
+static void send(struct parcel *parcel) {
+    struct sending *sending = parcel->sending;
     if (write_fully(STDERR_FILENO, sending->body.data, sending->body.length))
         return;
     sending->outcome = SEND_CHANNEL_FAILED;
     error_set(&sending->error, EX_IOERR, "stderr: %s", strerror(errno));
 }
 
-const struct channel_type terminal_channel = {.name = "terminal", .render = render, .send = send};
+const struct channel_type terminal_channel = {.name = "terminal", .draw = draw, .send = send};

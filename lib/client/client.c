@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "client/transfer.h"
 
-#include <curl/curl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -76,23 +76,28 @@ static void set_trust(CURL *handle) {
     curl_easy_setopt(handle, CURLOPT_CAPATH, NULL);
 }
 
-static void set_request(CURL *handle, const struct request *request, struct reply *reply) {
-    curl_easy_setopt(handle, CURLOPT_URL, request->url);
+void transfer_prepare(CURL *handle, const char *url, bool is_mail, int64_t timeout) {
+    curl_easy_setopt(handle, CURLOPT_URL, url);
 #if LIBCURL_VERSION_NUM >= 0x075700
-    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, is_mail ? "smtp,smtps" : "http,https");
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* Or a timeout waits for a stuck resolver. */
 #else
-    curl_easy_setopt(handle, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+    curl_easy_setopt(
+        handle, CURLOPT_PROTOCOLS,
+        (long)(is_mail ? CURLPROTO_SMTP | CURLPROTO_SMTPS : CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
     set_trust(handle);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)(timeout > 0 ? timeout : 1));
+}
+
+static void set_request(CURL *handle, const struct request *request, struct reply *reply) {
+    transfer_prepare(handle, request->url, false, request->timeout);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "hookline/" HOOK_VERSION);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, reply->request_headers);
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
     curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, request->body);
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS,
-                     (long)(request->timeout > 0 ? request->timeout : 1));
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, keep_body);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply->body);
     curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, keep_header);

@@ -9,5 +9,10 @@ const char *config_channel_type(const struct config_section *channel);
 /* The name under which the section gives a key, or key itself if it does not. */
 const char *config_channel_key(const struct config_section *channel, const char *key);
 
+/* Its value, or NULL. */
+const char *config_channel_text(const struct config_section *channel, const char *key);
+
+bool config_channel_same_key(const char *key, const char *other);
+
 /* Reads "rate = 20/1m". If it is absent or malformed, returns false and sets nothing. */
 bool config_channel_rate(const struct config_section *channel, int64_t *count, int64_t *window);
