@@ -21,6 +21,8 @@ struct capture {
     int ends[2];
     struct buffer *kept;
     size_t cut;
+    void (*pass_on)(int descriptor, struct buffer *printed, bool last);
+    int stands_for; /* The child's descriptor. */
 };
 
 enum { OUTPUT, ERRORS, START_FAILURE, CAPTURES };
@@ -73,7 +75,10 @@ static _Noreturn void become(const struct process *process, int input,
 }
 
 /* A file rather than a pipe, so that a child that never reads cannot block us. */
-static int open_input(const char *text) {
+static int open_input(const struct process *process) {
+    const char *text = process->input;
+    if (process->input_from != NULL)
+        return fcntl(*process->input_from, F_DUPFD_CLOEXEC, 3);
     if (text == NULL)
         return open("/dev/null", O_RDONLY | O_CLOEXEC);
     int file = memfd_create("input", MFD_CLOEXEC);
@@ -90,7 +95,9 @@ static bool capture_some(struct capture *capture) {
     const ssize_t got = read_into(capture->ends[0], kept, 65536);
     if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
         close_descriptor(&capture->ends[0]);
-    if (kept->length > KEPT_HEAD + KEPT_TAIL) {
+    if (capture->pass_on != NULL) {
+        capture->pass_on(capture->stands_for, kept, false);
+    } else if (kept->length > KEPT_HEAD + KEPT_TAIL) {
         capture->cut += kept->length - KEPT_HEAD - KEPT_TAIL;
         memmove(kept->data + KEPT_HEAD, kept->data + kept->length - KEPT_TAIL, KEPT_TAIL);
         buffer_cut(kept, KEPT_HEAD + KEPT_TAIL);
@@ -104,6 +111,8 @@ static void capture_finish(struct capture *capture) {
         continue;
     close_descriptor(&capture->ends[0]);
     close_descriptor(&capture->ends[1]);
+    if (capture->pass_on != NULL)
+        capture->pass_on(capture->stands_for, capture->kept, true);
     if (capture->cut == 0)
         return;
     AUTO_BUFFER tail = {0};
@@ -143,6 +152,8 @@ static void supervise(const struct process *process, pid_t child, struct capture
         close_descriptor(&captures[i].ends[1]);
     const bool ended = watch(process, child, captures);
     result->timed_out = !ended && !stop_requested();
+    if (process->dismiss != NULL)
+        process->dismiss(child);
     if (process->isolated && (!ended || process->contained))
         kill(-child, SIGKILL);
     if (!ended)
@@ -158,10 +169,16 @@ static void supervise(const struct process *process, pid_t child, struct capture
 void process_run(const struct process *process, struct process_result *result) {
     const int64_t start = clock_elapsed();
     AUTO_BUFFER failure = {0};
-    struct capture captures[CAPTURES] = {{.ends = {-1, -1}, .kept = &result->output},
-                                         {.ends = {-1, -1}, .kept = &result->errors},
+    struct capture captures[CAPTURES] = {{.ends = {-1, -1},
+                                          .kept = &result->output,
+                                          .pass_on = process->pass_on,
+                                          .stands_for = STDOUT_FILENO},
+                                         {.ends = {-1, -1},
+                                          .kept = &result->errors,
+                                          .pass_on = process->pass_on,
+                                          .stands_for = STDERR_FILENO},
                                          {.ends = {-1, -1}, .kept = &failure}};
-    AUTO_CLOSE int input = open_input(process->input);
+    AUTO_CLOSE int input = open_input(process);
     bool ready = input >= 0;
     for (size_t i = 0; i < CAPTURES && ready; i++)
         ready = pipe2(captures[i].ends, O_CLOEXEC) == 0 &&

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 #define PROCESS_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -21,6 +22,15 @@ struct process {
     /* Runs in the child, just before exec. Returning false, with errno set, runs nothing. */
     bool (*prepare)(const void *context);
     const void *context;
+
+    /* Runs here, before a contained child is killed and reaped: its chance to end in good order. */
+    void (*dismiss)(pid_t child);
+
+    /* A descriptor to give it as stdin, in place of input; or NULL. */
+    const int *input_from;
+
+    /* Takes output as it comes, in place of the result, by dropping it from the buffer. */
+    void (*pass_on)(int descriptor, struct buffer *printed, bool last);
 };
 
 struct process_result {

@@ -3,26 +3,70 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "sandbox/places.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config,
-                         struct error *error) {
-    AUTO_LIST readable = {0};
-    AUTO_LIST hidden = {0};
-    config_list(config_find(config, "probe", ""), "read", &readable);
-    list_add(&hidden, config->state);
-    if (*config->path != '\0')
-        list_add(&hidden, config->path);
+/* Secrets that lie beside the configuration without its naming them. */
+static const char secret_names[] = "{*.key,*.token,*.secret,*.env,.env,secrets}";
+
+static void hide_configuration(const struct config *config, struct sandbox_plan *plan) {
+    list_add(&plan->hidden, config->state);
+    list_adopt(&plan->hidden, path_from(config->state, "ledger.db"));
     for (size_t i = 0; i < config->count; i++) {
         const struct config_section *section = &config->sections[i];
         for (size_t j = 0; j < section->count; j++) {
             if (section->entries[j].in_file)
-                list_add(&hidden, section->entries[j].value);
+                list_add(&plan->hidden, section->entries[j].value);
         }
     }
-    return sandbox_build(sandbox, &readable, &hidden, error);
+    if (*config->path == '\0')
+        return;
+    /* An editor's copies of the file hold whatever it does. */
+    AUTO_FREE char *copies = xformat("{,.,#}%s?*", strrchr(config->path, '/') + 1);
+    list_add(&plan->hidden, config->path);
+    places_add_matches(&plan->hidden, config->folder, copies);
+    places_add_matches(&plan->hidden, config->folder, secret_names);
+    if (text_ends(config->folder, "/hookline"))
+        list_add(&plan->guarded, config->folder);
+}
+
+static bool choose_variables(const struct config *config, struct list *variables,
+                             struct error *error) {
+    AUTO_LIST secrets = {0};
+    config_secrets_at_hand(config, &secrets);
+    config_foreach_value (entry, config_find(config, "probe", ""), "env") {
+        const char *equals = strchr(entry->value, '=');
+        const char *value = equals != NULL ? equals + 1 : getenv(entry->value);
+        const int length = (int)strcspn(entry->value, "=");
+        if (value != NULL && list_has(&secrets, value))
+            return fail(error, EX_CONFIG, "%s:%d: env: %.*s holds one of this file's secrets",
+                        config->path, entry->line, length, entry->value);
+        if (value != NULL)
+            list_adopt(variables, xformat("%.*s=%s", length, entry->value, value));
+    }
+    return true;
+}
+
+bool reach_plan_sandbox(struct sandbox *sandbox, const struct config *config, struct error *error) {
+    const struct config_section *probe = config_find(config, "probe", "");
+    AUTO_PLAN plan = {.user = config_text(probe, "user", NULL),
+                      .dns = config_flag(probe, "dns", false),
+                      .netlink = config_flag(probe, "netlink", false)};
+    config_list(probe, "read", &plan.read);
+    config_list(probe, "hide", &plan.hidden);
+    config_list(probe, "groups", &plan.groups);
+    config_list(probe, "connect", &plan.connect);
+    config_list(probe, "socket", &plan.sockets);
+    hide_configuration(config, &plan);
+    return choose_variables(config, &plan.environment, error) &&
+           sandbox_build(sandbox, &plan, error);
+}
+
+bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config,
+                         struct error *error) {
+    return reach_plan_sandbox(sandbox, config, error) && sandbox_try(sandbox, error);
 }
 
 int64_t reach_command_timeout(const struct config *config) {
@@ -56,36 +100,30 @@ bool reach_parts_of(const struct sandbox *sandbox, const char *folder, struct li
 }
 
 void reach_describe(const struct sandbox *sandbox, struct buffer *out) {
-    AUTO_FREE char *paths = list_join(&sandbox->readable, ", ");
-    buffer_printf(out, "Commands can read %s, and write nothing. Sockets are closed.", paths);
-}
-
-char *reach_advice(const struct sandbox *sandbox, const char *errors) {
-    (void)sandbox;
-    return strstr(errors, "Permission denied") == NULL
-               ? NULL
-               : xstrdup("A folder is opened by naming it under \"read\" in [probe].");
-}
-
-static void show(int descriptor, const struct buffer *printed) {
-    AUTO_BUFFER visible = {0};
-    if (isatty(descriptor)) {
-        text_add_indented(&visible, "", buffer_text(printed));
-        printed = &visible;
+    AUTO_LIST present = {0};
+    for (size_t i = 0; i < sandbox->readable.count; i++) {
+        struct stat status;
+        if (!lies_in_another(&sandbox->readable, i) &&
+            stat(sandbox->readable.items[i], &status) == 0)
+            list_add(&present, sandbox->readable.items[i]);
     }
-    write_fully(descriptor, printed->data, printed->length);
-}
-
-bool reach_exec(const struct config *config, char *const *argv, struct error *error) {
-    AUTO_SANDBOX sandbox = SANDBOX_NONE;
-    if (!reach_build_sandbox(&sandbox, config, error))
-        return false;
-    const int64_t timeout = reach_command_timeout(config);
-    AUTO_RESULT result = {0};
-    sandbox_run(&sandbox, argv, timeout, &result);
-    show(STDOUT_FILENO, &result.output);
-    show(STDERR_FILENO, &result.errors);
-    if (result.timed_out)
-        return fail(error, result.exit_status, "stopped after %s", duration_format(timeout).text);
-    return result.exit_status == 0 || fail(error, result.exit_status, "%s", "");
+    AUTO_LIST openings = {0};
+    openings_list(&sandbox->openings, &openings);
+    AUTO_FREE char *paths = list_join(&present, ", "), *opened = list_join(&openings, "; ");
+    buffer_printf(
+        out,
+        "Commands run as the user %s, with no privileges and no sudo. They can read %s, as far "
+        "as that user may, but no keys, nor other processes' environment, memory or descriptors. "
+        "They can write only in $TMPDIR, which is also $HOME, and is empty at each command. ",
+        sandbox->identity.name, paths);
+    if (openings.count > 0)
+        buffer_printf(out, "The network and Unix sockets are closed, except for: %s. ", opened);
+    else
+        buffer_add_text(out, "The network and Unix sockets are closed. ");
+    if (sandbox->identity.switched && sandbox->named.count > 0)
+        buffer_printf(out,
+                      "A private folder that was opened for them appears as a read-only mount "
+                      "owned by %s; that is not how it is on the host. ",
+                      sandbox->identity.name);
+    buffer_add_text(out, "A refusal by the sandbox is no evidence about the host.");
 }

@@ -7,6 +7,9 @@
 /* Opens "[probe] read", and hides the state folder, the configuration and the secrets it names. */
 bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config, struct error *error);
 
+/* The same without trying it, for a caller that will. */
+bool reach_plan_sandbox(struct sandbox *sandbox, const struct config *config, struct error *error);
+
 int64_t reach_command_timeout(const struct config *config);
 
 /*
@@ -22,6 +25,9 @@ void reach_describe(const struct sandbox *sandbox, struct buffer *out);
  * NULL if nothing was denied. The caller frees it.
  */
 char *reach_advice(const struct sandbox *sandbox, const char *errors);
+
+/* The same for one path. Never NULL. */
+char *reach_advice_on(const struct sandbox *sandbox, const char *path);
 
 /* "hook-probe exec": runs one command for a person. A failure's status is the command's own. */
 bool reach_exec(const struct config *config, char *const *argv, struct error *error);

@@ -2,119 +2,128 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/stop.h"
+#include "sandbox/keeper.h"
 #include "sandbox/landlock.h"
+#include "sandbox/places.h"
 #include "sandbox/seccomp.h"
 
-#include <glob.h>
-#include <linux/capability.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
+#include <signal.h>
 #include <unistd.h>
 
-static const char *const system_folders[] = {
-    "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/usr", "/etc", "/proc", "/sys", "/var/log",
-};
-
-static const char *const key_patterns[] = {
-    "/etc/shadow*",     "/etc/gshadow*",        "/etc/security/opasswd", "/etc/ssh/ssh_host_*_key",
-    "/etc/ssl/private", "/etc/pki/tls/private", "/etc/letsencrypt",      "/etc/krb5.keytab",
-    "/etc/wireguard",   "/etc/kubernetes",      "/etc/credstore*",       "/root/.ssh",
-    "/home/*/.ssh",
-};
-
-static const struct {
-    int resource;
-    rlim_t limit;
-} limits[] = {
-    {RLIMIT_CORE, 0},
-    {RLIMIT_DATA, 1024UL * 1024 * 1024},
-    {RLIMIT_NOFILE, 256},
-};
+#define CALL_TIMEOUT (30 * SECOND)
 
 void sandbox_release(struct sandbox *sandbox) {
     close_descriptor(&sandbox->ruleset);
     list_release(&sandbox->readable);
+    list_release(&sandbox->named);
+    list_release(&sandbox->hidden);
+    list_release(&sandbox->guarded);
+    list_release(&sandbox->environment);
+    identity_release(&sandbox->identity);
+    openings_release(&sandbox->openings);
     buffer_release(&sandbox->filter);
 }
 
-static void add_resolved(struct list *paths, const char *path) {
-    AUTO_FREE char *resolved = path_absolute(path);
-    if (!list_has(paths, resolved))
-        list_add(paths, resolved);
+void sandbox_plan_release(struct sandbox_plan *plan) {
+    list_release(&plan->read);
+    list_release(&plan->hidden);
+    list_release(&plan->guarded);
+    list_release(&plan->groups);
+    list_release(&plan->connect);
+    list_release(&plan->sockets);
+    list_release(&plan->environment);
 }
 
-static void find_keys(struct list *hidden) {
-    for (size_t i = 0; i < COUNT(key_patterns); i++) {
-        glob_t found = {0};
-        glob(key_patterns[i], GLOB_NOSORT, NULL, &found);
-        for (size_t j = 0; j < found.gl_pathc; j++)
-            add_resolved(hidden, found.gl_pathv[j]);
-        globfree(&found);
-    }
-    const char *home = getenv("HOME");
-    AUTO_FREE char *own = path_from(home != NULL ? home : "/root", ".ssh");
-    add_resolved(hidden, own);
+static bool build_filter(struct sandbox *sandbox, struct error *error) {
+    const struct openings *openings = &sandbox->openings;
+    const unsigned features =
+        (sandbox->landlock_version >= LANDLOCK_SCOPES_SIGNALS ? FEATURE_SCOPED_SIGNALS : 0) |
+        (openings->endpoint_count > 0 || openings->dns ? FEATURE_TCP : 0) |
+        (openings->sockets.count > 0 ? FEATURE_UNIX : 0) | (openings->dns ? FEATURE_DNS : 0) |
+        (openings->netlink ? FEATURE_NETLINK : 0);
+    buffer_clear(&sandbox->filter);
+    return seccomp_build(&sandbox->filter, features, error);
 }
 
-static bool enter(const void *context) {
-    const struct sandbox *sandbox = context;
-    for (size_t i = 0; i < COUNT(limits); i++) {
-        struct rlimit limit;
-        if (getrlimit(limits[i].resource, &limit) != 0)
-            return false;
-        limit.rlim_max = limit.rlim_max < limits[i].limit ? limit.rlim_max : limits[i].limit;
-        limit.rlim_cur = limit.rlim_max;
-        if (setrlimit(limits[i].resource, &limit) != 0)
-            return false;
-    }
-    setpriority(PRIO_PROCESS, 0, 10); /* The host is in trouble already. */
+static void choose_environment(struct sandbox *sandbox, const struct sandbox_plan *plan) {
+    struct list *environment = &sandbox->environment;
+    list_add(environment, "PATH=" PROCESS_PATH);
+    list_add(environment, "LC_ALL=C");
+    if (sandbox->identity.switched) /* Or git would take every repository for a stranger's. */
+        list_add(environment, "GIT_CONFIG_PARAMETERS='safe.directory=*'");
+    if (plan->dns) /* Or glibc would ask with sendmmsg, whose addresses the filter cannot see. */
+        list_add(environment, "RES_OPTIONS=single-request");
+    for (size_t i = 0; i < plan->environment.count; i++)
+        list_add(environment, plan->environment.items[i]);
+}
 
-    /* With no_new_privs, not even root gets capabilities back at exec. */
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    const struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(SYS_capset, &header, none) == 0 &&
-           landlock_enter(sandbox->ruleset) && seccomp_enter(&sandbox->filter);
+bool sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, struct error *error) {
+    if (!identity_choose(&sandbox->identity, plan->user, &plan->groups, error) ||
+        !openings_add_endpoints(&sandbox->openings, &plan->connect, error))
+        return false;
+    for (size_t i = 0; i < plan->sockets.count; i++)
+        list_adopt(&sandbox->openings.sockets, places_resolve(plan->sockets.items[i]));
+    if (plan->dns)
+        openings_add_name_servers(&sandbox->openings);
+    sandbox->openings.netlink = plan->netlink;
+    choose_environment(sandbox, plan);
+    places_choose(sandbox, plan);
+    return landlock_build(sandbox, error) && build_filter(sandbox, error);
+}
+
+void sandbox_close_openings(struct sandbox *sandbox) {
+    struct error impossible; /* It was built once already. */
+    openings_release(&sandbox->openings);
+    build_filter(sandbox, &impossible);
+}
+
+static void run_kept(struct charge *charge, struct process process, struct process_result *result) {
+    charge->owner = getpid();
+    charge->argv = process.argv;
+    charge->timeout = process.timeout;
+    process.isolated = process.contained = true;
+    process.prepare = keeper_start;
+    process.context = charge;
+    process.dismiss = keeper_dismiss;
+    process_run(&process, result);
+    /* The keeper has the deadline too, in case we are held up. */
+    if (result->exit_status == 128 + SIGKILL && process.timeout > 0 &&
+        result->duration >= process.timeout && !stop_requested())
+        result->timed_out = true;
+}
+
+void sandbox_run_process(const struct sandbox *sandbox, const struct process *command,
+                         struct process_result *result) {
+    run_kept(&(struct charge){.sandbox = sandbox}, *command, result);
 }
 
 void sandbox_run(const struct sandbox *sandbox, char *const *argv, int64_t timeout,
                  struct process_result *result) {
-    process_run(&(struct process){.argv = argv,
-                                  .timeout = timeout,
-                                  .isolated = true,
-                                  .contained = true,
-                                  .prepare = enter,
-                                  .context = sandbox},
-                result);
+    sandbox_run_process(sandbox, &(struct process){.argv = argv, .timeout = timeout}, result);
 }
 
-/* Tells "this kernel has no sandbox" from "this command failed", once and at the start. */
-static bool try_out(const struct sandbox *sandbox, struct error *error) {
-    static char program[] = "true";
+void sandbox_call(const struct sandbox *sandbox, int (*function)(const void *argument),
+                  const void *argument, struct process_result *result) {
+    static char name[] = "the sandbox's own test";
+    run_kept(&(struct charge){.sandbox = sandbox, .function = function, .argument = argument},
+             (struct process){.argv = (char *[]){name, NULL}, .timeout = CALL_TIMEOUT}, result);
+}
+
+static int do_nothing(const void *argument) {
+    (void)argument;
+    return 0;
+}
+
+bool sandbox_blame(const struct process_result *result, struct error *error) {
+    const char *reason =
+        result->errors.length > 0 ? result->errors.data : "its test was interrupted";
+    return fail(error, EX_UNAVAILABLE, "the sandbox does not work here: %.*s",
+                (int)strcspn(reason, "\n"), reason);
+}
+
+bool sandbox_try(const struct sandbox *sandbox, struct error *error) {
     AUTO_RESULT result = {0};
-    sandbox_run(sandbox, (char *[]){program, NULL}, 30 * SECOND, &result);
-    return result.exit_status == 0 ||
-           fail(error, EX_UNAVAILABLE,
-                "the sandbox (Landlock and seccomp) does not work here: %.*s",
-                (int)strcspn(buffer_text(&result.errors), "\n"), buffer_text(&result.errors));
-}
-
-bool sandbox_build(struct sandbox *sandbox, const struct list *readable, const struct list *hidden,
-                   struct error *error) {
-    AUTO_LIST secret = {0};
-    for (size_t i = 0; i < hidden->count; i++)
-        add_resolved(&secret, hidden->items[i]);
-    find_keys(&secret);
-    for (size_t i = 0; i < COUNT(system_folders); i++)
-        add_resolved(&sandbox->readable, system_folders[i]);
-    for (size_t i = 0; i < readable->count; i++)
-        add_resolved(&sandbox->readable, readable->items[i]);
-
-    sandbox->ruleset =
-        landlock_build(&sandbox->readable, &secret, &sandbox->landlock_version, error);
-    return sandbox->ruleset >= 0 &&
-           seccomp_build(&sandbox->filter, sandbox->landlock_version >= LANDLOCK_SCOPES_SIGNALS,
-                         error) &&
-           try_out(sandbox, error);
+    sandbox_call(sandbox, do_nothing, NULL, &result);
+    return result.exit_status == 0 || sandbox_blame(&result, error);
 }

@@ -1,0 +1,179 @@
+/* From a command's complaint to the setting that would answer it. */
+#include "probe/reach.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/user.h"
+#include "sandbox/places.h"
+
+#include <grp.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_ADVICE = 3, MOST_LINES = 200, PATH_SHOWN = 300 };
+
+#define WRITING "Commands can change nothing outside $TMPDIR, and no setting opens that."
+
+/* Complaints that name no path, and the setting that answers them unless it is there already. */
+static const struct {
+    const char *sign;
+    const char *given;
+    const char *advice;
+} known[] = {
+    {"netlink socket", "netlink", "\"netlink = yes\" in [probe] lets ss and ip ask the kernel."},
+    {"connect to bus", "socket",
+     "\"socket = /run/dbus/system_bus_socket\" in [probe] lets systemctl ask systemd."},
+    {"connect to system scope bus", "socket",
+     "\"socket = /run/dbus/system_bus_socket\" in [probe] lets systemctl ask systemd."},
+    {"not resolve host", "dns", "\"dns = yes\" in [probe] lets commands look names up."},
+    {"failure in name resolution", "dns", "\"dns = yes\" in [probe] lets commands look names up."},
+    {"dial udp", "dns", "\"dns = yes\" in [probe] lets commands look names up."},
+    {"dial unix", "socket", "\"socket = PATH\" in [probe] opens one Unix socket."},
+    {"no new privileges", "", "Commands cannot gain privileges, and no setting opens that."},
+    {"read kernel buffer failed", "",
+     "The kernel's log is kept from ordinary users here; the journal and /var/log have a copy."},
+};
+
+static const char *const denials[] = {"permission denied", "operation not permitted",
+                                      "read-only file system"};
+
+static char *advise_group(const struct sandbox *sandbox, const char *group, const char *what) {
+    if (sandbox->identity.switched)
+        return xformat("\"groups = %s\" in [probe] would open %.*s.", group, PATH_SHOWN, what);
+    return xformat("Adding %s to the group %s would open %.*s.", sandbox->identity.name, group,
+                   PATH_SHOWN, what);
+}
+
+/* The first part of the path that the user's permissions stop at, or NULL. */
+static char *find_barrier(const struct sandbox *sandbox, const char *path, struct stat *status,
+                          int *wanted) {
+    for (size_t length = 1; length <= strlen(path); length++) {
+        if (path[length] != '/' && path[length] != '\0')
+            continue;
+        AUTO_FREE char *part = xstrndup(path, length);
+        *wanted = path[length] == '/' ? X_OK : R_OK;
+        if (stat(part, status) != 0)
+            return NULL;
+        if (!identity_may(&sandbox->identity, status, *wanted))
+            return xstrdup(part);
+    }
+    return NULL;
+}
+
+static char *advise_on_permissions(const struct sandbox *sandbox, const char *path) {
+    struct stat status;
+    int wanted;
+    AUTO_FREE char *barrier = find_barrier(sandbox, path, &status, &wanted);
+    if (barrier == NULL)
+        return xstrdup(WRITING);
+    const struct group *group = getgrgid(status.st_gid);
+    if (group != NULL && status.st_gid != 0 && (status.st_mode >> 3 & (mode_t)wanted) != 0)
+        return advise_group(sandbox, group->gr_name, barrier);
+    AUTO_FREE char *owner = user_name(status.st_uid);
+    if (sandbox->identity.switched && !list_has(&sandbox->named, path))
+        return xformat("\"read = %.*s\" in [probe] would open it, which is closed to %s.",
+                       PATH_SHOWN, path, sandbox->identity.name);
+    return xformat(
+        "%.*s belongs to %s and is closed to %s; \"setfacl -m u:%s:%s\" on it would open it.",
+        PATH_SHOWN, barrier, owner, sandbox->identity.name, sandbox->identity.name,
+        wanted == X_OK ? "x" : "rX");
+}
+
+/* A way that root cleared is not barred, whatever the permissions on the host say. */
+static bool can_read(const struct sandbox *sandbox, const char *path) {
+    static char shell[] = "sh", option[] = "-c", script[] = "[ -r \"$0\" ]";
+    AUTO_FREE char *copy = xstrdup(path);
+    AUTO_RESULT result = {0};
+    sandbox_run(sandbox, (char *[]){shell, option, script, copy, NULL}, 5000, &result);
+    return result.exit_status == 0;
+}
+
+char *reach_advice_on(const struct sandbox *sandbox, const char *named) {
+    if (text_starts(named, "/proc/") && strspn(named + strlen("/proc/"), "0123456789") > 0)
+        return xstrdup("Other processes' environment, memory and descriptors are closed to "
+                       "commands, and no setting opens them.");
+    AUTO_FREE char *path = places_resolve(named);
+    AUTO_FREE char *folder = path_folder(path);
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (places_standing(sandbox, path) == PLACE_HIDDEN)
+        return xformat("%.*s is kept secret from commands, and no setting opens it.", PATH_SHOWN,
+                       path);
+    if (exists && S_ISSOCK(status.st_mode))
+        return xformat("\"socket = %.*s\" in [probe] would open it.", PATH_SHOWN, path);
+    if (exists && (S_ISBLK(status.st_mode) || S_ISCHR(status.st_mode)))
+        return xstrdup("Devices are closed to commands.");
+    if (places_standing(sandbox, path) != PLACE_READABLE)
+        return !exists && access(folder, X_OK) == 0
+                   ? xstrdup(WRITING)
+                   : xformat("\"read = %.*s\" in [probe] would open it to reading.", PATH_SHOWN,
+                             path);
+    if (sandbox->identity.switched && can_read(sandbox, exists ? path : folder))
+        return xstrdup(WRITING);
+    return advise_on_permissions(sandbox, path);
+}
+
+/* The last absolute path in a line: the first may be the program's own. The caller frees it. */
+static char *path_in(const char *line) {
+    char *found = NULL;
+    for (const char *at = line; (at = strchr(at, '/')) != NULL; at++) {
+        if (at > line && strchr(" '\"`(", at[-1]) == NULL)
+            continue;
+        const char *end =
+            at > line && strchr("'\"", at[-1]) != NULL ? strchr(at, at[-1]) : strstr(at, ": ");
+        const char *reason = strstr(at, " (");
+        if (end == NULL)
+            end = reason != NULL ? reason : at + strlen(at);
+        free(found);
+        found = xstrndup(at, (size_t)(end - at));
+        at = end - 1;
+    }
+    return found;
+}
+
+static bool is_given(const struct sandbox *sandbox, const char *key) {
+    const struct openings *openings = &sandbox->openings;
+    return (text_is(key, "netlink") && openings->netlink) ||
+           (text_is(key, "dns") && openings->dns) ||
+           (text_is(key, "socket") && openings->sockets.count > 0);
+}
+
+static char *advise_on_line(const struct sandbox *sandbox, const char *line) {
+    const char *told = strstr(line, KEEPER_SAYS);
+    if (told != NULL && strstr(told, "[probe]") != NULL)
+        return xformat("In the sandbox %.*s.", PATH_SHOWN, told + strlen(KEEPER_SAYS));
+    if (strstr(line, "not seeing messages from") != NULL ||
+        strstr(line, "No journal files were opened due to") != NULL)
+        return advise_group(sandbox, "systemd-journal", "the journal");
+    for (size_t i = 0; i < COUNT(known); i++) {
+        if (strstr(line, known[i].sign) != NULL)
+            return is_given(sandbox, known[i].given) ? NULL : xstrdup(known[i].advice);
+    }
+    for (size_t i = 0; i < COUNT(denials); i++) {
+        AUTO_FREE char *path = strcasestr(line, denials[i]) != NULL ? path_in(line) : NULL;
+        if (path != NULL)
+            return i == 0 || text_starts(path, "/proc/") ? reach_advice_on(sandbox, path)
+                                                         : xstrdup(WRITING);
+    }
+    return NULL;
+}
+
+char *reach_advice(const struct sandbox *sandbox, const char *errors) {
+    AUTO_LIST lines = {0};
+    AUTO_LIST advice = {0};
+    list_split(&lines, errors, "\n");
+    int asked = 0;
+    for (size_t i = 0;
+         i < lines.count && i < MOST_LINES && advice.count < MOST_ADVICE && asked < 4 * MOST_ADVICE;
+         i++) {
+        AUTO_FREE char *sentence = advise_on_line(sandbox, lines.items[i]);
+        asked += sentence != NULL;
+        if (sentence != NULL && !list_has(&advice, sentence))
+            list_add(&advice, sentence);
+    }
+    if (advice.count == 0 &&
+        (strcasestr(errors, denials[0]) != NULL || strcasestr(errors, denials[1]) != NULL))
+        return xstrdup("In [probe], \"read\" or \"groups\" opens a file to reading, and \"socket\" "
+                       "or \"connect\" a server; no setting opens a change.");
+    return advice.count > 0 ? list_join(&advice, " ") : NULL;
+}
