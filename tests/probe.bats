@@ -176,7 +176,7 @@ END
     runbook broken <<<$'for = rule="QueueLong"\n[value queue]\n[check a]\nrun = cat /var/{queue}'
     investigate e1
     equal "$(picked event .id)" e1
-    equal "$(picked report .outcome)" failed
+    equal "$(picked report .runbook)" general
     contains "$(picked report '.unknown[]')" "broken/SKILL.md:9: /var/{queue}: a value must be a whole argument"
 }
 
@@ -193,7 +193,7 @@ END
     { event high && event low '{level: "low"}' && event task '{level: "info", task: true}' &&
         event held '{held: "repeat"}' && event over '{status: "resolved"}'; } >events
     equal "$(hook-probe <events | jq -r 'select(.kind == "report").event' | sort | paste -sd' ')" "high task"
-    contains "$(stored report .conclusion)" "no runbook is for this alert, and no model"
+    equal "$(stored report '[.runbook, .method]' | sort -u)" '["general","made without a model"]'
     configure <<<$'[probe]\nlevels = low'
     equal "$(hook-probe <events | jq -r 'select(.kind == "report").event')" low
 }

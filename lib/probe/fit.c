@@ -67,7 +67,7 @@ static int grade_of(const struct config_section *top, const json_t *event) {
         AUTO_BUFFER words = {0};
         add_words(&words, matcher_subject(event, places[i].field));
         if (speaks_of(top, "not-about", words.data))
-            break;
+            return FIT_NONE;
         if (speaks_of(top, "about", words.data))
             return places[i].grade;
     }

@@ -30,7 +30,6 @@ static const struct key_spec value_keys[] = {
     {.name = "type", .type = VALUE_CHOICE, .choices = "word number folder path"},
     {.name = "pick", .type = VALUE_PATTERN, .repeats = true},
     {.name = "optional", .type = VALUE_FLAG},
-    {.name = "unless", .type = VALUE_LIST},
     {.name = "default", .type = VALUE_TEXT},
     {0},
 };
@@ -106,6 +105,8 @@ static bool check_earlier(const struct config_section *section, const char *key,
     config_list(section, key, &names);
     for (size_t i = 0; i < names.count; i++) {
         const struct config_section *named = config_find(section->config, type, names.items[i]);
+        if (named == NULL && text_is(type, "finding"))
+            named = config_find(section->config, "value", names.items[i]);
         if (named == NULL || named >= section) {
             error_set(error, EX_CONFIG, "%s: no [%s %s] comes before this", key, type,
                       names.items[i]);

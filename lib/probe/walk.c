@@ -1,12 +1,10 @@
 #include "probe/walk.h"
 
-#include "base/file.h"
 #include "base/pattern.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "config/matcher.h"
-#include "model/redact.h"
+#include "probe/labels.h"
 #include "probe/reach.h"
 #include "probe/values.h"
 #include "record/proposal.h"
@@ -14,116 +12,24 @@
 #include "json/field.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* The kernel takes 128 KiB in one argument. */
-enum { MOST_CAPTURES = 16, INPUT_LIMIT = 120 * 1024, SENTENCE_LIMIT = 2000 };
+enum { MOST_CAPTURES = 16, INPUT_LIMIT = 120 * 1024 };
 
 struct walk {
     struct inquiry *inquiry;
-    const struct sandbox *sandbox;
     json_t *values;
     json_t *outputs; /* What each check printed, by its name. */
     struct list found;
-    struct redactor redactor;
 };
-
-static bool exists_as(const char *path, const char *type) {
-    struct stat status;
-    return stat(path, &status) == 0 && (S_ISDIR(status.st_mode) || text_is(type, "path"));
-}
-
-static void set_parts(struct walk *walk, const char *name, const struct list *parts) {
-    AUTO_FREE char *key = xformat("%s...", name);
-    json_object_set_new(walk->values, key, tree_from_list(parts));
-}
-
-static void take_place(struct walk *walk, const char *name, const char *path) {
-    AUTO_FREE char *resolved = path_absolute(path);
-    AUTO_LIST parts = {0};
-    if (!reach_parts_of(walk->sandbox, resolved, &parts)) {
-        AUTO_FREE char *seen = list_join(&parts, ", ");
-        tree_append(
-            walk->inquiry->unknown,
-            "What %s holds%s%s: the sandbox cannot list it until \"read = %s\" is in [probe].",
-            path, parts.count > 0 ? " outside " : "", seen, path);
-    }
-    set_parts(walk, name, &parts);
-}
-
-static void take_readable(struct walk *walk) {
-    AUTO_LIST named = {0};
-    AUTO_LIST parts = {0};
-    config_list(config_find(walk->inquiry->config, "probe", ""), "read", &named);
-    for (size_t i = 0; i < named.count; i++) {
-        if (exists_as(named.items[i], "path"))
-            list_adopt(&parts, path_absolute(named.items[i]));
-    }
-    set_parts(walk, VALUES_READ, &parts);
-}
-
-/* What the first "pick" to match captures in text, or NULL; all of it if there is no "pick". */
-static char *pick_from(const struct config_section *section, const char *text) {
-    char *picked =
-        *text != '\0' && config_text(section, "pick", NULL) == NULL ? xstrdup(text) : NULL;
-    config_foreach_value (entry, section, "pick") {
-        regex_t pattern;
-        regmatch_t groups[1 + MOST_CAPTURES];
-        struct error impossible; /* It was checked when the file was read. */
-        if (picked != NULL || !pattern_compile(&pattern, entry->value, PATTERN_LINE, &impossible))
-            continue;
-        const regmatch_t *last = &groups[pattern.re_nsub < MOST_CAPTURES ? pattern.re_nsub : 0];
-        if (regexec(&pattern, text, COUNT(groups), groups, 0) == 0 && last->rm_eo > last->rm_so)
-            picked = xstrndup(text + last->rm_so, (size_t)(last->rm_eo - last->rm_so));
-        regfree(&pattern);
-    }
-    return picked;
-}
-
-/* Returns false if the value is unfit, which ends the walk unless the value is optional. */
-static bool accept_value(struct walk *walk, const struct config_section *section,
-                         const char *text) {
-    struct inquiry *inquiry = walk->inquiry;
-    const char *type = config_text(section, "type", "word"), *fault = values_fault(text, type);
-    const bool is_place = text_among(type, "folder path");
-    if (fault == NULL && (!is_place || exists_as(text, type))) {
-        field_set_text(walk->values, section->name, text);
-        if (is_place)
-            take_place(walk, section->name, text);
-        return true;
-    }
-    if (config_flag(section, "optional", false))
-        return false;
-    if (fault != NULL)
-        inquiry_settle(inquiry, "refused", "Nothing was checked: the alert's %s %s.", section->name,
-                       fault);
-    else
-        inquiry_settle(inquiry, "failed",
-                       "Nothing was checked: %s is not a %s that can be seen on %s.", text, type,
-                       proposal_local_host().text);
-    return false;
-}
 
 static bool take_value(struct walk *walk, const struct config_section *section,
                        struct error *error) {
     (void)error;
-    const bool optional = config_flag(section, "optional", false);
-    AUTO_LIST labels = {0};
-    config_list(section, "from", &labels);
-    if (labels.count == 0)
-        list_add(&labels, section->name);
-    for (size_t i = 0; i < labels.count; i++) {
-        AUTO_FREE char *text =
-            pick_from(section, matcher_subject(walk->inquiry->event, labels.items[i]));
-        if (text != NULL && (accept_value(walk, section, text) || !optional))
-            return true;
-    }
-    AUTO_FREE char *fallback = values_fill_text(walk->values, config_text(section, "default", ""));
-    if (!optional)
-        tree_append(walk->inquiry->unknown, "The alert has no \"%s\" label%s%s.", labels.items[0],
-                    *fallback != '\0' ? ", so the checks used " : "", fallback);
-    if (*fallback != '\0')
-        accept_value(walk, section, fallback);
+    if (labels_take(walk->inquiry, section, walk->values))
+        list_add(&walk->found, section->name);
+    else if (text_is(walk->inquiry->outcome, "done"))
+        labels_take_default(walk->inquiry, section, walk->values);
     return true;
 }
 
@@ -186,7 +92,8 @@ static bool run_command(struct walk *walk, const struct config_section *section,
         return false;
     for (size_t i = script != NULL; i < shown->count; i++)
         list_add(&argv, shown->items[i]);
-    sandbox_run(walk->sandbox, argv.items, reach_command_timeout(walk->inquiry->config), result);
+    sandbox_run(walk->inquiry->sandbox, argv.items, reach_command_timeout(walk->inquiry->config),
+                result);
     return true;
 }
 
@@ -214,19 +121,15 @@ static bool run_check(struct walk *walk, const struct config_section *section,
     return inquiry_record_call(walk->inquiry, section->name, shows, &shown, &result, error);
 }
 
-/* A sentence may quote a log or a command line, and goes on to cards. */
-static char *sentence(struct walk *walk, const struct config_section *section, const char *key) {
-    AUTO_FREE char *filled = values_fill_text(walk->values, config_text(section, key, ""));
-    return redact(&walk->redactor, filled, SENTENCE_LIMIT);
-}
-
 static void make_finding(struct walk *walk, const struct config_section *section) {
     list_add(&walk->found, section->name);
     if (config_text(section, "say", NULL) != NULL)
-        list_adopt(&walk->inquiry->conclusions, sentence(walk, section, "say"));
+        list_adopt(&walk->inquiry->conclusions,
+                   values_fill_text(walk->values, config_text(section, "say", "")));
     if (config_text(section, "unknown", NULL) != NULL) {
-        AUTO_FREE char *unknown = sentence(walk, section, "unknown");
-        tree_append(walk->inquiry->unknown, "%s", unknown);
+        AUTO_FREE char *unknown =
+            values_fill_text(walk->values, config_text(section, "unknown", ""));
+        inquiry_note_unknown(walk->inquiry, unknown);
     }
 }
 
@@ -326,17 +229,19 @@ bool walk_runbook(struct inquiry *inquiry, const struct runbook *runbook, struct
     inquiry->runbook = runbook->name;
     json_auto_t *values = json_object();
     json_auto_t *outputs = json_object();
-    struct walk walk = {
-        .inquiry = inquiry, .sandbox = inquiry->sandbox, .values = values, .outputs = outputs};
-    take_readable(&walk);
-    config_secrets_at_hand(inquiry->config, &walk.redactor.secrets);
+    struct walk walk = {.inquiry = inquiry, .values = values, .outputs = outputs};
+    labels_take_readable(inquiry->config, values);
+    /* An unfit label stops the walk before anything has run. */
+    config_foreach (section, &runbook->rules, "value") {
+        if (!config_flag(section, "optional", false) && text_is(inquiry->outcome, "done"))
+            labels_take(inquiry, section, values);
+    }
     bool stored = true;
     for (size_t i = 0; i < runbook->rules.count && stored && !stop_requested() &&
                        text_is(inquiry->outcome, "done");
          i++)
         stored = take_section(&walk, &runbook->rules.sections[i], error);
     list_release(&walk.found);
-    redactor_release(&walk.redactor);
     if (inquiry->conclusions.count == 0)
         inquiry_settle(inquiry, "done", "The checks of the %s runbook found no cause.",
                        runbook->name);

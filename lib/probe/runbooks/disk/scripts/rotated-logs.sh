@@ -2,14 +2,9 @@
 # usage: rotated-logs.sh FOLDER ...
 # Finds the folder whose rotated logs take the most space, and a name pattern that matches nothing
 # else there.
+# shellcheck disable=SC2016 # The single quotes hold awk.
 
-# shellcheck disable=SC2016 # This is awk.
 common='
-    function human(size,    unit) {
-        for (unit = 1; size >= 1024 && unit < 5; unit++) size /= 1024
-        return sprintf("%.1f %siB", size, substr("KMGTP", unit, 1))
-    }
-    function counted(count) { return count " file" (count == 1 ? "" : "s") }
     function is_rotated(    stem) {
         if ($1 != "f") return 0
         stem = name
@@ -21,7 +16,7 @@ common='
         system_log = folder "/" ~ /\/logs?\// && stem ~ /_log$|^(syslog|messages|secure|maillog|cron|debug|[wb]tmp)$/
         if (stem !~ /\.log$/ && !system_log) return 0
         # Some programs write straight to a dated name, so such a file must also be a day old.
-        return compressed || (dated ? $3 < now - 86400 : numbered)
+        return compressed || (dated ? $3 < ENVIRON["NOW"] - 86400 : numbered)
     }
     {
         folder = name = substr($0, length($1 $2 $3) + 4)
@@ -34,15 +29,14 @@ list() {
     { find "$@" -printf '%y %k %T@ %p\0' || printf '!\0'; } | tr '\n\0' '?\n'
 }
 
-now=$(date +%s)
-summary=$(list "$@" -xdev -type f | awk -v now="$now" "$common"'
+summary=$(list "$@" -xdev -type f | analyse "$common"'
     { total += $2 }
     is_rotated() { size[folder] += $2; count[folder]++ }
     END {
         for (folder in size) if (size[folder] > most) { most = size[folder]; worst = folder }
         if (worst == "") exit
         for (folder in size) if (index(folder "/", worst "/") == 1) { sum += size[folder]; files += count[folder] }
-        printf "%s in %s, %d%% of all listed, under %s\n", human(sum), counted(files), 100 * sum / total, worst
+        printf "%s in %s, %d%% of all listed, under %s\n", human(sum), counted(files, "file"), 100 * sum / total, worst
     }')
 if [ -z "$summary" ]; then
     echo 'none found'
@@ -52,7 +46,7 @@ printf '%s\n' "$summary"
 
 # Takes the first pattern that frees half of them, or else the one that frees the most. Each is narrow,
 # since a proposal may wait for hours, and other files may have come by then.
-list "${summary#*, under }" | awk -v now="$now" "$common"'
+list "${summary#*, under }" | analyse "$common"'
     BEGIN {
         patterns = split("*.log.*.gz *.log-*.gz *.log.gz *.log.[1-9]* *.log-20* *.log.*z* *.[1-9].gz *-20*.gz *.[1-9]", glob, " ")
         for (i = 1; i <= patterns; i++) {
@@ -73,6 +67,6 @@ list "${summary#*, under }" | awk -v now="$now" "$common"'
     END {
         for (i = 1; i <= patterns && !blind && 2 * most < all; i++)
             if (!unsafe[i] && size[i] > most) { most = size[i]; best = i }
-        if (best) printf "%s in %s named %s, each a rotated log\n", human(most), counted(count[best]), glob[best]
+        if (best) printf "%s in %s named %s, each a rotated log\n", human(most), counted(count[best], "file"), glob[best]
         else print "no name pattern is known to match rotated logs alone"
     }'

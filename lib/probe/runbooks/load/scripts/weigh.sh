@@ -1,0 +1,27 @@
+#!/bin/sh
+# usage: weigh.sh <SNAPSHOT-OF-PROCESSES
+# Blames a program that has most of a CPU, or that keeps threads waiting while the CPUs are busy.
+# shellcheck disable=SC2016 # The single quotes hold awk.
+
+analyse '
+    $1 == "cpus" {
+        cpus = field("count"); busy = field("busy") + 0; iowait = field("iowait") + 0; steal = field("steal") + 0
+        load = field("load") + 0
+    }
+    $1 == "memory" { memory = field("used") + 0 }
+    $1 == "busiest" && field("name") !~ /^hook-/ {
+        cpu = field("cpu") + 0; active = field("active") + 0
+        demand = cpu + 100 * active
+        if (!most) most = demand
+        if (2 * demand >= most && (cpu >= 50 || active >= 3 || (active && cpu >= 3 && busy >= 80)))
+            printf "%s: %s, with %s running or waiting%s and %d%% of a CPU\n", blamed++ ? "also" : "blame", who(),
+                counted(active, "thread"), (field("processes") + 0 > 1 ? " in " counted(field("processes"), "process") : ""), cpu
+    }
+    $1 == "process" && field("state") == "D" && stuck == "" { stuck = who() }
+    END {
+        if (!cpus) exit
+        if (iowait >= 20) print "besides: The CPUs wait for I/O " iowait "% of the time" (stuck != "" ? ", and " stuck " is waiting" : "")
+        if (steal >= 10) print "besides: The hypervisor takes " steal "% of the CPU time"
+        if (memory >= 95) print "besides: " memory "% of memory is in use, so the host may be paging"
+        printf "%s: The load is %.2f on %s, %d%% busy\n", (busy >= 80 || load > cpus + 0 ? "high" : "low"), load, counted(cpus, "CPU"), busy
+    }'
