@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "judge/episode.h"
+#include "ledger/latest.h"
 #include "ledger/query.h"
 #include "ledger/store.h"
 #include "record/proposal.h"
@@ -93,10 +94,19 @@ bool decision_may_run(struct ledger *ledger, const struct config *config, const 
     return true;
 }
 
+/* An old card stays in the chat, and looks no different once the investigator has thought again. */
+static bool check_current(struct ledger *ledger, const json_t *proposal, struct error *error) {
+    json_auto_t *latest = NULL;
+    return latest_in_episode(ledger, field_text(proposal, "episode"), "proposal", &latest, error) &&
+           (latest == NULL || field_is(latest, "digest", field_text(proposal, "digest")) ||
+            fail(error, EX_NOPERM, "the proposal has changed since this card; use the newer one"));
+}
+
 bool decision_may_press(struct ledger *ledger, const struct config *config, const json_t *proposal,
                         const char *actor, struct error *error) {
     return approver_check_press(config, proposal, actor, error) &&
-           decision_may_run(ledger, config, proposal, error);
+           decision_may_run(ledger, config, proposal, error) &&
+           check_current(ledger, proposal, error);
 }
 
 bool decision_may_approve(struct ledger *ledger, const struct config *config,

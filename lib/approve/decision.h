@@ -32,7 +32,8 @@ bool decision_may_run(struct ledger *ledger, const struct config *config, const 
 bool decision_may_approve(struct ledger *ledger, const struct config *config,
                           const json_t *proposal, struct error *error);
 
-/* it may run, and that actor's press may stand for a signature. */
+/* it may run, no other steps were proposed since, and that actor's press may stand for a signature.
+ */
 bool decision_may_press(struct ledger *ledger, const struct config *config, const json_t *proposal,
                         const char *actor, struct error *error);
 

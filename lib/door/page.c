@@ -29,6 +29,7 @@ static const char style[] =
     "font-size:.9rem}dt{color:var(--soft);min-width:3rem}dd{margin:0}"
     "pre{margin:.25rem 0;padding:.75rem;border-radius:.5rem;background:var(--page);"
     "white-space:pre-wrap;font:.85rem/1.45 ui-monospace,monospace}pre.copy{user-select:all}"
+    "pre span{display:inline-block}"
     "form{margin-top:1.25rem}label{display:block;font-size:.9rem;color:var(--soft)}"
     "textarea{width:100%;margin:.25rem 0 .75rem;padding:.6rem;font:inherit;color:inherit;"
     "background:var(--page);border:1px solid var(--line);border-radius:.5rem;resize:vertical}"
@@ -80,6 +81,21 @@ static void add_alert(struct buffer *page, const struct attempt *attempt) {
     buffer_add_text(page, "</dl>\n</section>\n");
 }
 
+/* Each word is a box, or a line could break after a hyphen and make an option look like two words.
+ */
+static void add_command(struct buffer *page, const char *class, const char *command) {
+    buffer_printf(page, "<pre class=\"%s\">", class);
+    for (const char *at = command; *at != '\0';) {
+        const size_t length = strcspn(at, " "), gap = strspn(at + length, " ");
+        AUTO_FREE char *word = xstrndup(at, length);
+        buffer_add_text(page, "<span>");
+        html_add_text(page, word);
+        buffer_printf(page, "</span>%*s", (int)gap, "");
+        at += length + gap;
+    }
+    buffer_add_text(page, "</pre>\n");
+}
+
 static void add_steps(struct buffer *page, const json_t *proposal) {
     const json_t *steps = json_object_get(proposal, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {
@@ -88,7 +104,7 @@ static void add_steps(struct buffer *page, const json_t *proposal) {
         AUTO_BUFFER command = {0};
         story_add_command(&command, json_object_get(step, "argv"));
         html_add_element(page, "h3", heading);
-        html_add_element(page, "pre", buffer_text(&command));
+        add_command(page, "step", buffer_text(&command));
         buffer_add_text(page, "<dl>\n");
         add_fact(page, "risk", field_text(step, "risk"));
         add_fact(page, "undo", field_text(step, "undo"));
@@ -135,7 +151,7 @@ void page_sign(struct http_reply *reply, int status, const struct attempt *attem
     add_steps(page, attempt->alert);
     buffer_add_text(page, "<section>\n");
     html_add_element(page, "h2", "To run this, sign it on the host");
-    html_add_element(page, "pre class=\"copy\"", command.data);
+    add_command(page, "copy", command.data);
     buffer_add_text(page, "<dl>\n");
     add_fact(page, "digest", field_text(attempt->alert, "digest"));
     buffer_add_text(page, "</dl>\n</section>\n");
