@@ -9,6 +9,9 @@
 /* A pace that asks for less is waited out. One that asks for more is left to a later mark. */
 #define LONGEST_NAP (10 * SECOND)
 
+#define LULL (SECOND / 2)
+#define LONGEST_WAIT_FOR_LULL (10 * SECOND)
+
 void courier_release(struct courier *courier) {
     list_release(&courier->errands);
     client_release(&courier->client);
@@ -111,9 +114,49 @@ bool courier_serve(struct courier *courier, const char *channel, struct error *e
     return true;
 }
 
+/* How long until the group of the first digest that is due has had a lull; 0 if none is due. */
+static bool time_to_lull(struct courier *courier, const char *channel, int64_t *wait,
+                         struct error *error) {
+    AUTO_ROUND round = round_start(courier, channel);
+    AUTO_LETTER first = {0};
+    int64_t newest = 0;
+    if (!group_find_due(&round, &first, error) ||
+        (first.number != 0 && !group_newest(&round, first.topic.text, &newest, error)))
+        return false;
+    *wait = newest <= clock_now() && newest + LULL > clock_now() ? newest + LULL - clock_now() : 0;
+    return true;
+}
+
+/*
+ * A storm of separate POSTs is a string of short pipelines, which would each spend a message on a
+ * handful of alerts. So one of them stays for a lull, and the others leave their digests to it.
+ */
+static bool await_lull(struct courier *courier, const char *channel, struct error *error) {
+    const struct config *config = courier->outbox.config;
+    const int64_t deadline = clock_elapsed() + LONGEST_WAIT_FOR_LULL;
+    AUTO_FREE char *name = xformat("%s %s", channel, config->path);
+    AUTO_CLAIM claim = CLAIM_NONE;
+    if (!claim_try(&claim, config->state, "lull", name, error))
+        return false;
+    courier->closing = claim_held(&claim);
+    while (courier->closing && clock_elapsed() < deadline && !stop_requested()) {
+        const int64_t before = clock_now();
+        int64_t wait;
+        if (!time_to_lull(courier, channel, &wait, error))
+            return false;
+        if (wait > 0)
+            stop_poll(NULL, 0, wait < LULL / 10 ? wait : LULL / 10);
+        if (wait == 0 || clock_now() == before) /* Under a set clock no lull would ever come. */
+            break;
+    }
+    return true;
+}
+
 bool courier_finish(struct courier *courier, const char *channel, struct error *error) {
     courier->closing = true;
-    bool served = courier_serve(courier, channel, error);
+    bool served = (courier->dry || await_lull(courier, channel, error)) &&
+                  courier_serve(courier, channel, error);
+    courier->closing = true;
     while (served && courier->errands.count > 0) {
         AUTO_LIST errands = courier->errands;
         courier->errands = (struct list){0};

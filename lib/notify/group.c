@@ -116,6 +116,17 @@ bool group_step(const struct round *round, const char *topic, struct letter *let
         letter, error);
 }
 
+bool group_newest(const struct round *round, const char *topic, int64_t *queued_at,
+                  struct error *error) {
+    AUTO_ROWS rows = sql_query(
+        round->outbox->ledger,
+        "SELECT queued_at FROM outbox INDEXED BY outbox_by_topic WHERE config = ?"
+        " AND channel = ? AND state = 'folded' AND topic = ? ORDER BY number DESC LIMIT 1",
+        "ttt", round->outbox->config->path, round->channel, topic);
+    *queued_at = rows_next(&rows) ? rows_integer(&rows, 0) : 0;
+    return rows_end(&rows, error);
+}
+
 static int64_t digest_time(const struct round *round, const struct history *history) {
     if (history->count < QUICK)
         return round->courier->closing ? 0 : history->latest + QUICK_GAP;

@@ -23,6 +23,10 @@ bool group_step(const struct round *round, const char *topic, struct letter *let
 /* Finds the first letter of a group whose digest is due, or none. */
 bool group_find_due(const struct round *round, struct letter *first, struct error *error);
 
+/* When the last of a topic's folded letters was queued. */
+bool group_newest(const struct round *round, const char *topic, int64_t *queued_at,
+                  struct error *error);
+
 /* Logs a request. It counts against the topic's allowance, unless that is empty. */
 bool group_note(const struct round *round, const json_t *card, const char *topic,
                 struct error *error);
