@@ -15,14 +15,11 @@ static bool refuse_text(struct guard *guard, struct span what) {
                   SHOWN(what));
 }
 
-static bool judge_name(struct guard *guard, struct span name, bool first, bool assigns) {
+static bool judge_name(struct guard *guard, struct span name, bool assigns) {
     const char *after = name.text + name.length;
     if (*after == *HOLE_NUMBERS)
         return refuse_text(guard, name);
-    after += strspn(after, " ");
     const char *copy = arena_copy(&guard->arena, name.text, name.length);
-    if (first && after[0] == '=' && after[1] != '=' && after[strspn(after, "= 0123456789")] == ';')
-        return variable_assign(guard, copy, HOLE_NUMBERS);
     if (!shape_is_numeric(variable_shape(guard, name)))
         return refuse_text(guard, name);
     return !assigns || variable_assign(guard, copy, HOLE_NUMBERS);
@@ -35,12 +32,22 @@ bool judge_arithmetic(struct guard *guard, const char *expression) {
         const struct span name = {at, name_length(at)};
         if (name.length == 0)
             return refuse_text(guard, (struct span){"a value in it", strlen("a value in it")});
-        if (!guard_spend(guard, 16) ||
-            !judge_name(guard, name, at == expression + strspn(expression, " "), assigns))
+        if (!guard_spend(guard, 16) || !judge_name(guard, name, assigns))
             return false;
         at += name.length;
     }
     return true;
+}
+
+bool judge_loop_header(struct guard *guard, const char *expressions) {
+    const char *name = expressions + strspn(expressions, " "), *after = name + name_length(name);
+    const char *equals = after + strspn(after, " ");
+    const bool starts_counter =
+        after > name && *equals == '=' && equals[1 + strspn(equals + 1, " 0123456789")] == ';';
+    return (!starts_counter ||
+            variable_assign(guard, arena_copy(&guard->arena, name, (size_t)(after - name)),
+                            HOLE_NUMBERS)) &&
+           judge_arithmetic(guard, expressions);
 }
 
 static bool compares_numbers(const struct word *word) {

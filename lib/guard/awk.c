@@ -140,6 +140,8 @@ static bool take_token(struct lexer *lexer) {
         lexer->at += text_starts(at + 1, "\\\n") ? 3 : 1;
         return true;
     }
+    if (*at == '#' && lexer->guard->spliced)
+        return give_up(lexer);
     if (*at == '#') {
         lexer->at += strcspn(at, "\n");
         return lexer->at[-1] != '\\' || give_up(lexer);

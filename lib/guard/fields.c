@@ -82,8 +82,7 @@ static const char *kind_of_braces(struct span braces) {
         i += *at == '.' && divides;
         buffer_add_byte(&choices, divides ? '\n' : *at);
     }
-    const char *kind = shape_kind(buffer_text(&choices));
-    return memchr(braces.text, '/', braces.length) && *kind == *HOLE_NUMBERS ? HOLE_NAMES : kind;
+    return shape_kind(buffer_text(&choices));
 }
 
 static bool end_field(struct guard *guard, struct field *field, const struct word *word,
@@ -122,7 +121,7 @@ static bool end_field(struct guard *guard, struct field *field, const struct wor
 
 static void add_character(struct field *field, char character, enum origin origin) {
     /* Splitting could leave this at the start of a word. */
-    if (field->spread == SPREAD_SOME && strchr("-*?[{" HOLES_WILD, character) != NULL &&
+    if (field->spread == SPREAD_SOME && shape_extends_hole(character) &&
         strchr(HOLES, field->shape.data[field->shape.length - 1]) != NULL)
         widen(field, SPREAD_WILD);
     buffer_add_byte(&field->shape, character);

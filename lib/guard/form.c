@@ -37,7 +37,9 @@ static bool gather_lenders(struct form *form) {
 
 void form_refuse_unknown(struct form *form, const struct argument *word) {
     const char *advice = "write the value out, or start a path with / or ./";
-    if (word->spread != SPREAD_ONE && !shape_may_be_option(word->shape))
+    if (word->spread == SPREAD_WILD && shape_may_be_option(word->shape))
+        advice = "write the value out, or put it in double quotes after its option or after --";
+    else if (word->spread != SPREAD_ONE && !shape_may_be_option(word->shape))
         advice = "put it in double quotes, or write the value out";
     error_set(&form->guard->refusal, EX_NOPERM,
               "%.*s is not known until it runs, and could make %s write; %s", SHOWN(word->source),
@@ -54,6 +56,7 @@ bool form_value_fits(struct form *form, const char *role, const struct argument 
     if (!guard_spend(guard, strlen(word->shape)))
         return false;
     if (*pattern == '@') {
+        form->stage = STAGE_COMMAND;
         if (!language_reads(guard, pattern, word->shape))
             return fail_within(&guard->refusal, "%s", form->program);
     } else if (!shape_fits(word->shape, pattern, form->traits & TRAIT_ANY_CASE)) {
@@ -93,9 +96,10 @@ bool form_take_operand(struct form *form, const struct argument *word) {
                       SHOWN(word->source), form->program);
     }
     /* The words of a glob share its shape; those that splitting makes do not. */
-    const bool uniform = word->spread == SPREAD_SOME && pattern == rule->each &&
-                         (!shape_has(word->shape, HOLE_NAMES HOLE_NUMBERS) ||
-                          strlen(word->shape) == 1 || text_is(pattern, "@url"));
+    const bool uniform =
+        word->spread == SPREAD_SOME && pattern == rule->each &&
+        (!shape_has(word->shape, HOLE_NAMES HOLE_NUMBERS) || strlen(word->shape) == 1 ||
+         (text_is(pattern, "@url") && !shape_has(word->shape, HOLE_NAMES)));
     if (word->spread != SPREAD_ONE && (counted || (pattern != NULL && !uniform))) {
         form_refuse_unknown(form, word);
         return false;
@@ -129,7 +133,7 @@ static bool finish(struct form *form) {
         return refuse(form->guard, "%s lacks its first operand; give one", form->program);
     const struct argument input = {.shape = form->guard->shell.input};
     if (!form_value_fits(form, "the input", &input, rule->input)) {
-        form->stage = shape_is_known(input.shape) && *input.shape ? STAGE_VALUE : STAGE_OPTION;
+        form->stage = shape_is_known(input.shape) && *input.shape ? STAGE_COMMAND : STAGE_OPTION;
         return false;
     }
     return rule->runs == NULL || form_run_rest(form);

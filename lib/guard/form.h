@@ -6,7 +6,7 @@
 enum { MOST_SHARED_RULES = 32 };
 
 /* How far a failed match got, so that the most telling refusal can be given. */
-enum form_stage { STAGE_SUBCOMMAND, STAGE_OPTION, STAGE_NEEDS, STAGE_VALUE, STAGE_COMMAND };
+enum form_stage { STAGE_SUBCOMMAND, STAGE_NEEDS, STAGE_OPTION, STAGE_VALUE, STAGE_COMMAND };
 
 struct form {
     struct guard *guard;

@@ -57,6 +57,7 @@ struct guard {
     int depth;
     bool plain_sh; /* $'...' is a dollar sign and a quotation. */
     bool saw_escapes;
+    bool spliced; /* A number in the embedded text stands for what may be several lines. */
     struct shell_state shell;
     const char *output; /* The shape of what the last command judged prints. */
 };
@@ -102,6 +103,7 @@ bool variables_merge(struct guard *guard, const struct binding *before);
 
 /* arithmetic.c */
 bool judge_arithmetic(struct guard *guard, const char *expression);
+bool judge_loop_header(struct guard *guard, const char *expressions); /* Of "for ((...))". */
 bool judge_double_brackets(struct guard *guard, const struct word *words);
 
 /* simple.c */

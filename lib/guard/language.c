@@ -34,8 +34,9 @@ static bool url_reads(struct guard *guard, const char *url) {
 
 /* A line break would start a request of the writer's own. */
 static bool header_reads(struct guard *guard, const char *header) {
-    if (*header == '@' || shape_has(header, "\r\n" HOLE_ANY HOLE_ROWS) ||
-        strcasestr(header, "-method") != NULL)
+    if (*header == '@' || shape_has(header, "\r\n" HOLE_ANY HOLE_ROWS HOLE_NAMES) ||
+        strcasestr(header, "-method") != NULL ||
+        (shape_has(header, ":") && strcspn(header, " \t") < strcspn(header, ":")))
         return refuse(guard, "this value could change the method or send a file; write it out, "
                              "on one line");
     return true;
@@ -94,7 +95,11 @@ static bool reads_with_numbers(struct guard *guard, const struct language *langu
             else if (filled & 1U << holes++)
                 buffer_add_byte(&text, '1');
         }
-        if (!guard_spend(guard, text.length) || !language->reads(guard, buffer_text(&text)))
+        guard->spliced = true;
+        const bool reads =
+            guard_spend(guard, text.length) && language->reads(guard, buffer_text(&text));
+        guard->spliced = false;
+        if (!reads)
             return false;
     }
     return true;

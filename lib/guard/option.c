@@ -152,7 +152,11 @@ static bool take_whole_word(struct form *form, const struct argument *word) {
     if (!look_up(form, name, true, &option))
         return false;
     const bool attached = text[length] == '=';
-    if (option != NULL && (!attached || option->value != VALUE_NONE))
+    const char *needs = form->rule->needs;
+    if (option != NULL && attached && option->value == VALUE_NONE && needs != NULL &&
+        shape_fits(name, needs, false))
+        return refuse(form->guard, "a value could turn %s off; give it alone", name);
+    if (option != NULL)
         note_need(form, name);
     if (option != NULL && option->value == VALUE_REQUIRED && !attached)
         return take_next_as_value(form, name, option);

@@ -123,10 +123,21 @@ static bool parse_pipeline(struct parser *parser, struct command **pipeline) {
     return true;
 }
 
+/* To sh, &> sends all of the list before it into the background, with what it assigned. */
+static void isolate_each(struct parser *parser, struct command *commands) {
+    for (struct command *command = commands; command != NULL; command = command->next) {
+        struct command *copy = parser_new(parser, struct command);
+        *copy = *command;
+        copy->next = NULL;
+        *command = (struct command){COMMAND_BRANCH, .children = copy, .next = command->next};
+    }
+}
+
 /* Of "a && b && c || d && e", b and c are one branch: c never runs without b. e may without d. */
 static bool parse_and_or(struct parser *parser, struct command **result) {
     if (!parse_pipeline(parser, result))
         return false;
+    const size_t ampersands = parser->ampersands;
     struct command *last = *result, *last_in_branch = NULL;
     for (bool both; (both = parser_take(parser, "&&")) || parser_take(parser, "||");) {
         struct command *pipeline = NULL;
@@ -137,6 +148,11 @@ static bool parse_and_or(struct parser *parser, struct command **result) {
         else
             last = last->next = command_new(parser, COMMAND_BRANCH, pipeline);
         last_in_branch = both ? pipeline : NULL;
+    }
+    if (parser->ampersands > ampersands) {
+        for (struct command *branch = (*result)->next; branch != NULL; branch = branch->next)
+            isolate_each(parser, branch->children);
+        isolate_each(parser, *result);
     }
     if ((*result)->next != NULL)
         *result = command_new(parser, COMMAND_SEQUENCE, *result);
@@ -166,7 +182,7 @@ static bool parse_lines(struct parser *parser, struct command **tail, bool outer
         *tail = command_new(parser, COMMAND_SEQUENCE, NULL);
         if (!parse_line(parser, &(*tail)->children) || !parser_skip_lines(parser))
             return false;
-        if (outermost && parser->may_abandon_line)
+        if (parser->may_abandon_line)
             (*tail)->type = COMMAND_BRANCH;
     }
     return true;

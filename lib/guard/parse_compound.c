@@ -65,6 +65,7 @@ static bool parse_increment(struct parser *parser, struct command *command) {
 }
 
 static bool parse_counting_for(struct parser *parser, struct command *command) {
+    command->type = COMMAND_BRANCH;
     struct command *header = command->children = command_new(parser, COMMAND_ARITHMETIC, NULL);
     if (!parse_sum(parser, header) || !parser_skip_blanks(parser))
         return false;

@@ -43,6 +43,7 @@ static bool await_body(struct parser *parser, struct word *word, bool strips_tab
 
 bool parse_redirect(struct parser *parser, struct redirect **result) {
     struct redirect *redirect = *result = parser_new(parser, struct redirect);
+    parser->ampersands += *parser->at == '&';
     const int number = isdigit((unsigned char)*parser->at) ? *parser->at++ - '0' : -1;
     size_t i = 0;
     while (i < COUNT(operators) && !parser_take(parser, operators[i].text))

@@ -23,6 +23,7 @@ struct parser {
     bool in_substitution;
     bool may_abandon_line; /* When an expansion fails, bash drops the line and runs the next. */
     bool has_function;
+    size_t ampersands; /* How many times &> has been met. */
 };
 
 /* Where parts stand, which says what ends them and which quotes count. */

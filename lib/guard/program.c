@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { MOST_WRAPPERS = 8 * TREE_DEPTH_LIMIT, SUGGESTION_LENGTH = 240 };
+enum { MOST_WRAPPERS = 8 * TREE_DEPTH_LIMIT, SUGGESTION_LENGTH = 120 };
 
 static const char *name_in_policy(const struct guard *guard, const char *path) {
     const char *slash = strrchr(path, '/');
@@ -66,21 +66,25 @@ static const char *printed(const struct form *form, const char *input) {
     return shape_kind(input);
 }
 
+/* In the order written, since a policy starts with what is most used. */
 static void suggest(const struct form *form, struct buffer *choices) {
+    AUTO_LIST patterns = {0};
     policy_foreach(link, form->guard->policy, form->program) {
         const struct rule *rule = link->rule;
         bool fits =
             rule->path_length > form->subcommands && !(rule->traits & (TRAIT_SHARED | TRAIT_NEVER));
         for (size_t i = 0; fits && i < form->subcommands; i++)
             fits = shape_fits(form->path[i], rule->path[i], true);
-        AUTO_LIST words = {0};
         if (fits)
-            list_split(&words, rule->path[form->subcommands], "|");
-        for (size_t i = 0; i < words.count && choices->length < SUGGESTION_LENGTH; i++) {
-            AUTO_FREE char *choice = xformat(" %s,", words.items[i]);
-            if (strlen(choice) > 3 && strstr(buffer_text(choices), choice) == NULL)
-                buffer_add_text(choices, choice);
-        }
+            list_add(&patterns, rule->path[form->subcommands]);
+    }
+    AUTO_LIST words = {0};
+    for (size_t i = patterns.count; i > 0; i--)
+        list_split(&words, patterns.items[i - 1], "|");
+    for (size_t i = 0; i < words.count && choices->length < SUGGESTION_LENGTH; i++) {
+        AUTO_FREE char *choice = xformat(" %s,", words.items[i]);
+        if (strlen(choice) > 3 && choice[1] != '!' && !strstr(buffer_text(choices), choice))
+            buffer_add_text(choices, choice);
     }
 }
 
@@ -97,8 +101,10 @@ static void explain_subcommand(const struct form *form) {
         error_set(&form->guard->refusal, EX_NOPERM, "\"%s\" is not a known read; there, try%.*s",
                   typed.data, (int)choices.length - 1, choices.data);
     else
-        error_set(&form->guard->refusal, EX_NOPERM,
-                  "\"%s\" is not a known read; leave out its last word", typed.data);
+        error_set(
+            &form->guard->refusal, EX_NOPERM,
+            "\"%s\" is not a known read; to change something, propose it as a step for a person",
+            typed.data);
 }
 
 static bool got_further(const struct form *form, const struct form *best) {
@@ -107,9 +113,7 @@ static bool got_further(const struct form *form, const struct form *best) {
     /* A rule that says what is printed is a narrow case of another, which says more of use. */
     if ((form->rule->prints == NULL) != (best->rule->prints == NULL))
         return form->rule->prints == NULL;
-    if (form->next != best->next)
-        return form->next > best->next;
-    return form->stage >= best->stage;
+    return form->stage != best->stage ? form->stage > best->stage : form->next >= best->next;
 }
 
 static bool refuse_program(struct guard *guard, const char *program) {

@@ -21,6 +21,8 @@ static bool judge_write(struct guard *guard, const struct redirect *redirect, co
 
 static bool judge_copy(struct guard *guard, const struct redirect *redirect, const char *target) {
     const bool reads = redirect->descriptor == 0 && text_among(target, "0 3 4 5 6 7 8 9");
+    if (text_is(target, "-") && is_output(redirect->descriptor))
+        return refuse(guard, "a file could take a closed descriptor's place; use >/dev/null");
     if (reads || text_is(target, "-") || (redirect->descriptor != 0 && text_among(target, "1 2")))
         return true;
     if (!shape_is_numeric(target))

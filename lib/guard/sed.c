@@ -80,6 +80,9 @@ bool sed_reads(struct guard *guard, const char *script) {
         if (command != '\0' && strchr("wWe", command) != NULL)
             return refuse(guard, "%c %s; print with p instead", command,
                           command == 'e' ? "runs a command" : "writes a file");
+        if (guard->spliced && command != '\0' && strchr("aicrR#:btT", command) != NULL)
+            return refuse(guard, "a spliced value could end %c with a new line; write it out",
+                          command);
         if (at == NULL || (command != '{' && strchr("\n;}", at[strspn(at, " \t")]) == NULL))
             return refuse(guard, "cannot follow the script at \"%.24s\"; simplify it", start);
     }

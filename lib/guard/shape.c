@@ -16,8 +16,14 @@ bool shape_is_numeric(const char *shape) {
     return shape[strspn(shape, DIGITS HOLE_NUMBERS "\n")] == '\0';
 }
 
+bool shape_extends_hole(char character) {
+    return isalnum((unsigned char)character) ||
+           (character != '\0' && strchr("-*?[{" HOLES, character) != NULL);
+}
+
 bool shape_may_be_option(const char *shape) {
-    shape += strspn(shape, HOLE_NAMES HOLE_NUMBERS);
+    if (*shape == *HOLE_NAMES || *shape == *HOLE_NUMBERS)
+        return shape_extends_hole(shape[1]);
     return *shape != '\0' && strchr("-" HOLES_WILD, *shape) != NULL;
 }
 
@@ -32,10 +38,11 @@ const char *shape_kind(const char *shape) {
         return HOLE_NUMBERS;
     bool starts_word = true;
     for (const char *at = shape; *at != '\0'; at++) {
-        if ((*at == '-' && starts_word) ||
+        if ((starts_word && *at == '-') ||
+            (strchr(HOLES, *at) != NULL && shape_extends_hole(at[1])) ||
             !(isalnum((unsigned char)*at) || strchr("-_./:@ \n" HOLE_NAMES HOLE_NUMBERS, *at)))
             return HOLE_ANY;
-        starts_word = strchr(" \n" HOLE_NAMES HOLE_NUMBERS, *at) != NULL;
+        starts_word = *at == ' ' || *at == '\n';
     }
     return HOLE_NAMES;
 }

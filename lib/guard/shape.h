@@ -29,6 +29,10 @@ void shape_add_text(struct buffer *shape, const char *text, size_t length);
 
 bool shape_is_numeric(const char *shape);
 bool shape_may_be_option(const char *shape);
+
+/* Whether this could make an option of a hole before it that is empty or negative: "-4" and "K". */
+bool shape_extends_hole(char character);
+
 bool shape_may_start(const char *shape, const char *prefix);
 
 /* The narrowest single hole that covers each word or line of the shape. */

@@ -88,7 +88,7 @@ bool judge_simple(struct guard *guard, const struct command *command) {
     const char *input = guard->shell.input;
     if (command->redirects != NULL)
         guard->shell.input = HOLE_ANY;
-    const long commands = guard->commands;
+    const long commands = guard->commands, assignments = guard->assignments;
     if (!expand_words(guard, command->words, &words))
         return false;
     const char *program = words.count > 0 ? words.items[0].shape : NULL;
@@ -96,6 +96,9 @@ bool judge_simple(struct guard *guard, const struct command *command) {
         return false;
     /* A substitution may have taken part of the input. */
     guard->shell.input = guard->commands > commands ? input_remainder(input) : input;
+    /* Shells differ on whether a redirection sees what its own command assigns. */
+    if (guard->assignments > assignments && !judge_redirects(guard, command->redirects))
+        return false;
     guard->commands++;
     guard->output = "";
     if (program == NULL)

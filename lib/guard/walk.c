@@ -116,7 +116,7 @@ static bool judge_test(struct guard *guard, const struct command *command) {
 static bool judge_sum(struct guard *guard, const struct command *command) {
     const char *expression;
     const bool allowed = expand_text(guard, command->words->parts, &expression) &&
-                         judge_arithmetic(guard, expression);
+                         judge_loop_header(guard, expression);
     guard->output = "";
     return allowed;
 }

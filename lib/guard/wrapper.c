@@ -33,7 +33,9 @@ static bool run_line(struct form *form, const struct argument *words, size_t cou
         return refuse(form->guard, "%s would take its commands from its input; give it one",
                       form->program);
     buffer_cut(&line, line.length - 1);
-    return judge_script(form->guard, line.data);
+    const bool allowed = judge_script(form->guard, line.data);
+    form->guard->output = HOLE_ANY;
+    return allowed;
 }
 
 static bool run_env(struct form *form, const struct argument *words, size_t count) {
@@ -140,8 +142,9 @@ bool form_run_found(struct form *form) {
             return true;
         }
         /* It could end the command early, and leave the rest to find. */
-        if (word.spread == SPREAD_WILD ||
-            (shape_has(word.shape, HOLES_WILD) && shape_may_fit(word.shape, ";|+|{}", false))) {
+        const bool may_end = word.shape[strspn(word.shape, HOLES ";+")] == '\0' &&
+                             shape_has(word.shape, HOLES_WILD ";+");
+        if (may_end || word.spread == SPREAD_WILD) {
             form_refuse_unknown(form, &word);
             return false;
         }
