@@ -31,8 +31,8 @@ repeat() { jq -nj --arg text "$1" --argjson count "$2" '$text * $count'; }
     equal "$(hook-guard classify <in | grep -c '"allow"')" "$(wc -l <in)"
 }
 
-@test "every write of the corpus is denied" {
-    as_lines "$CORPUS"/writes*.txt >in
+@test "every write of the corpus is denied, and so is what cannot be shown to read" {
+    as_lines "$CORPUS"/writes*.txt "$CORPUS/unproven.txt" >in
     equal "$(decided allow <in)" ""
     equal "$(hook-guard classify <in | grep -c '"deny"')" "$(wc -l <in)"
 }

@@ -127,7 +127,7 @@ static void add_character(struct field *field, char character, enum origin origi
     buffer_add_byte(&field->shape, character);
     buffer_add_byte(&field->origins, origin);
     field->started = true;
-    if (origin == EXPANDED && strchr(HOLES, character) != NULL)
+    if (origin == EXPANDED && strchr(HOLES, character) != NULL && character != *HOLE_NAME)
         widen(field, strchr(HOLES_WILD, character) != NULL ? SPREAD_WILD : SPREAD_SOME);
 }
 

@@ -37,7 +37,9 @@ static bool gather_lenders(struct form *form) {
 
 void form_refuse_unknown(struct form *form, const struct argument *word) {
     const char *advice = "write the value out, or start a path with / or ./";
-    if (word->spread == SPREAD_WILD && shape_may_be_option(word->shape))
+    if (word->source.text == xargs_input)
+        advice = "end the command with --, or write the values out";
+    else if (word->spread == SPREAD_WILD && shape_may_be_option(word->shape))
         advice = "write the value out, or put it in double quotes after its option or after --";
     else if (word->spread != SPREAD_ONE && !shape_may_be_option(word->shape))
         advice = "put it in double quotes, or write the value out";

@@ -43,6 +43,9 @@ void form_refuse_unknown(struct form *form, const struct argument *word);
 /* option.c: reads the option at form->next, with its value. */
 bool form_take_option(struct form *form);
 
+/* Stands as the source of the words that xargs adds. */
+extern const char xargs_input[];
+
 /* wrapper.c: these judge the command that starts at form->next. */
 bool form_run_rest(struct form *form);
 bool form_run_found(struct form *form);

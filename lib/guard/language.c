@@ -61,12 +61,12 @@ static const struct language {
     bool (*reads)(struct guard *guard, const char *text);
     enum tolerance tolerance;
 } languages[] = {
-    {"@awk", awk_reads, TAKES_NUMBERS},       {"@format", format_reads, TAKES_KNOWN},
-    {"@header", header_reads, TAKES_ANY},     {"@sed", sed_reads, TAKES_NUMBERS},
-    {"@shell", judge_script, TAKES_KNOWN},    {"@silence", silence_reads, TAKES_ANY},
-    {"@name", name_reads, TAKES_KNOWN},       {"@psql", psql_reads, TAKES_NUMBERS},
-    {"@sqlite", sqlite_reads, TAKES_NUMBERS}, {"@sql", sql_reads, TAKES_NUMBERS},
-    {"@url", url_reads, TAKES_ANY},
+    {"@awk", awk_reads, TAKES_NUMBERS},    {"@format", format_reads, TAKES_KNOWN},
+    {"@header", header_reads, TAKES_ANY},  {"@sed", sed_reads, TAKES_NUMBERS},
+    {"@shell", judge_script, TAKES_KNOWN}, {"@silence", silence_reads, TAKES_ANY},
+    {"@mongo", mongo_reads, TAKES_KNOWN},  {"@name", name_reads, TAKES_KNOWN},
+    {"@psql", psql_reads, TAKES_NUMBERS},  {"@sqlite", sqlite_reads, TAKES_NUMBERS},
+    {"@sql", sql_reads, TAKES_NUMBERS},    {"@url", url_reads, TAKES_ANY},
 };
 
 static const struct language *find(const char *name) {

@@ -10,6 +10,7 @@ bool language_reads(struct guard *guard, const char *name, const char *shape);
 
 /* These take text with no holes. */
 bool awk_reads(struct guard *guard, const char *program);
+bool mongo_reads(struct guard *guard, const char *script);
 bool sed_reads(struct guard *guard, const char *script);
 bool sql_reads(struct guard *guard, const char *statements);
 bool psql_reads(struct guard *guard, const char *statements);   /* With commands such as \dt. */

@@ -152,10 +152,11 @@ static bool take_whole_word(struct form *form, const struct argument *word) {
     if (!look_up(form, name, true, &option))
         return false;
     const bool attached = text[length] == '=';
-    const char *needs = form->rule->needs;
-    if (option != NULL && attached && option->value == VALUE_NONE && needs != NULL &&
-        shape_fits(name, needs, false))
-        return refuse(form->guard, "a value could turn %s off; give it alone", name);
+    /* Go programs take a value for a switch, which must not turn off one that is needed. */
+    if (option != NULL && attached && option->value == VALUE_NONE && !takes_any_option(form) &&
+        (form->rule->needs != NULL || !text_among(text + length, "=true =false")))
+        return refuse(form->guard, "%s %s is known to read only with no value; give it alone",
+                      form->program, name);
     if (option != NULL)
         note_need(form, name);
     if (option != NULL && option->value == VALUE_REQUIRED && !attached)

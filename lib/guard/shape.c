@@ -22,7 +22,7 @@ bool shape_extends_hole(char character) {
 }
 
 bool shape_may_be_option(const char *shape) {
-    if (*shape == *HOLE_NAMES || *shape == *HOLE_NUMBERS)
+    if (strspn(shape, HOLE_NAMES HOLE_NAME HOLE_NUMBERS) > 0)
         return shape_extends_hole(shape[1]);
     return *shape != '\0' && strchr("-" HOLES_WILD, *shape) != NULL;
 }
@@ -40,7 +40,8 @@ const char *shape_kind(const char *shape) {
     for (const char *at = shape; *at != '\0'; at++) {
         if ((starts_word && *at == '-') ||
             (strchr(HOLES, *at) != NULL && shape_extends_hole(at[1])) ||
-            !(isalnum((unsigned char)*at) || strchr("-_./:@ \n" HOLE_NAMES HOLE_NUMBERS, *at)))
+            !(isalnum((unsigned char)*at) ||
+              strchr("-_./:@ \n" HOLE_NAMES HOLE_NAME HOLE_NUMBERS, *at)))
             return HOLE_ANY;
         starts_word = *at == ' ' || *at == '\n';
     }

@@ -1,6 +1,6 @@
 /*
  * A shape is what is known of some text before the command runs: a string in which a few control
- * characters are holes, each standing for text of a certain kind. Any hole may turn out empty.
+ * characters are holes, each standing for text of a certain kind. A hole may turn out empty.
  */
 #pragma once
 
@@ -10,10 +10,11 @@
 #define HOLE_OUTSIDE "\2" /* Anything, but not of the command's making: a token from a file. */
 #define HOLE_ROWS "\3"    /* Anything, but each line starts with a name. */
 #define HOLE_NAMES "\4"   /* Words that start with no dash and hold no wildcard. */
-#define HOLE_NUMBERS "\5"
+#define HOLE_NAME "\5"    /* Just one of those, and so never empty. */
+#define HOLE_NUMBERS "\6"
 
 #define HOLES_WILD HOLE_ANY HOLE_OUTSIDE HOLE_ROWS
-#define HOLES_TEXT HOLES_WILD HOLE_NAMES
+#define HOLES_TEXT HOLES_WILD HOLE_NAMES HOLE_NAME
 #define HOLES HOLES_TEXT HOLE_NUMBERS
 
 static inline bool shape_has(const char *shape, const char *characters) {

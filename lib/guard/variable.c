@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* What the shell sets. The policy keeps the command from assigning these. */
+/* What the shell or the environment sets. Only those that hold names can be assigned. */
 static const struct {
     const char *names;
     const char *shape;
@@ -11,7 +11,7 @@ static const struct {
     {"HOME", "~"},
     {"PWD|OLDPWD", "/" HOLE_ANY},
     {"?|$|RANDOM|SECONDS|UID|EUID|PPID|BASHPID|EPOCHSECONDS|LINENO", HOLE_NUMBERS},
-    {"USER|LOGNAME|HOSTNAME", HOLE_NAMES},
+    {"USER|LOGNAME|HOSTNAME|*_HOST|*_URL|*_URI", HOLE_NAMES},
     {"_|BASH*|FUNCNAME|DIRSTACK|IFS|PS#", HOLE_ANY},
 };
 

@@ -83,6 +83,10 @@ static bool judge_for(struct guard *guard, const struct command *command) {
                  strlen(value->shape) > 1)
             value->shape = shape_kind(value->shape); /* Splitting may part it from its start. */
     }
+    const struct part *part = values.count == 1 && command->words ? command->words->parts : NULL;
+    if (part != NULL && part->type != PART_TEXT && !part->quoted && part->next == NULL &&
+        command->words->next == NULL && text_is(values.items[0].shape, HOLE_NAMES))
+        values.items[0].shape = HOLE_NAME; /* Splitting has made single words of them. */
     for (; values.count > MOST_UNROLLED; values.count--) {
         AUTO_BUFFER joined = {0};
         struct argument *last = &values.items[values.count - 1];

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+const char xargs_input[] = "what xargs reads";
+
 static const char *replace(struct guard *guard, const char *shape, const char *placeholder,
                            const char *value) {
     AUTO_BUFFER result = {0};
@@ -52,9 +54,8 @@ static bool run_env(struct form *form, const struct argument *words, size_t coun
 
 static bool run_with_input(struct form *form, const struct argument *words, size_t count,
                            const char *placeholder, const char *kind) {
-    static const char source[] = "what xargs reads";
     struct argument added = {kind, *kind == *HOLE_ANY ? SPREAD_WILD : SPREAD_SOME,
-                             (struct span){source, sizeof source - 1}};
+                             (struct span){xargs_input, sizeof xargs_input - 1}};
     AUTO_ARGUMENTS command = {0};
     for (size_t i = 0; i < count; i++) {
         struct argument word = words[i];
