@@ -11,13 +11,13 @@ states_are() { [ "$(states)" = "$1" ]; }
     start_agent
     script 'done'
     events 200 '{rule: (if . == 100 then "QueueOther" else "QueueLong" end), labels: {instance: "web-\(.)"}}' |
-        hook-judge >events
-    run -0 hook-probe <events
+        hook-judge >judged
+    run -0 hook-probe <judged
     equal "$(calls)" 2
     equal "$(report .rule | sort | paste -sd' ')" "QueueLong QueueOther"
     equal "$(hook-probe list | jq -c '[.rule, .alerts]' | paste -sd' ')" '["QueueLong",199] ["QueueOther",1]'
-    equal "$(hook-probe show "$(tail -1 events | jq -r .episode)" | head -1 | jq -r .rule)" QueueLong
-    hook-probe <events >/dev/null
+    equal "$(hook-probe show "$(tail -1 judged | jq -r .episode)" | head -1 | jq -r .rule)" QueueLong
+    hook-probe <judged >/dev/null
     equal "$(calls)" 2
 }
 
@@ -66,12 +66,12 @@ states_are() { [ "$(states)" = "$1" ]; }
     start_agent
     script 'done'
     { event e1 '{fingerprint: "a"}' && event e2 '{fingerprint: "b"}' && event e3 '{fingerprint: "a", status: "resolved"}'; } |
-        hook-judge >events
+        hook-judge >judged
     # With both lanes busy, nothing starts until all three lines are in.
     configure <<<'parallel = 1'
     PLAN='{hang: "Blocker"}' script 'done'
     feed_from_pipe hook-probe
-    { event e0 '{rule: "QueueBlocker"}' && cat events; } >&8
+    { event e0 '{rule: "QueueBlocker"}' && cat judged; } >&8
     eventually grep -q '"id":"e3"' out
     script 'done'
     exec 8>&-

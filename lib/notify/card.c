@@ -78,6 +78,18 @@ static void add_report_note(json_t *card, const json_t *report) {
     card_set(card, "note", note.data, TEXT_LIMIT);
 }
 
+/* A model chose the command, so the reader is shown that too: echo would print anything. */
+static void add_observation(json_t *card, const json_t *observation) {
+    const char *from = field_text(observation, "from");
+    AUTO_FREE char *text =
+        xformat("%s%.*s%s%s", *from != '\0' ? "$ " : "", (int)strcspn(from, "\n"), from,
+                *from != '\0' ? "\n" : "", field_text(observation, "quote"));
+    AUTO_FREE char *heading = xstrdup(field_text(observation, "text"));
+    if (text_ends(heading, "."))
+        heading[strlen(heading) - 1] = '\0';
+    card_add_section(card, heading, text, true);
+}
+
 static bool fill_report(json_t *card, const json_t *report) {
     const bool done = field_is(report, "outcome", "done");
     const json_t *observed = json_object_get(report, "observed");
@@ -88,18 +100,16 @@ static bool fill_report(json_t *card, const json_t *report) {
          json_is_null(json_object_get(report, "model"))))
         return false;
     card_set_look(card, "report",
-                  !done               ? "not investigated"
-                  : *question != '\0' ? "answer"
-                                      : "report",
+                  *field_text(report, "ended_by") != '\0' ? "report, cut short"
+                  : !done                                 ? "not investigated"
+                  : *question != '\0'                     ? "answer"
+                                                          : "report",
                   done ? "plain" : "warning", field_text(report, "conclusion"));
     if (*question != '\0')
         card_set(card, "question", question, TEXT_LIMIT);
     card_add_section(card, "Question", question, false);
-    for (size_t i = 0; i < json_array_size(observed); i++) {
-        const json_t *observation = json_array_get(observed, i);
-        card_add_section(card, field_text(observation, "text"), field_text(observation, "quote"),
-                         true);
-    }
+    for (size_t i = 0; i < json_array_size(observed); i++)
+        add_observation(card, json_array_get(observed, i));
     add_sentences(card, "Inferred", json_object_get(report, "inferred"));
     add_sentences(card, "Not known", json_object_get(report, "unknown"));
     add_report_note(card, report);
