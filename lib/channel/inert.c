@@ -5,6 +5,8 @@
 #include <ctype.h>
 #include <strings.h>
 
+#define FULL_WIDTH_AT "＠"
+
 /* Common endings that are no top-level domain, so that these names can be copied and used. */
 #define NO_DOMAIN                                                                                  \
     "log gz xz zst bz2 tar tmp bak old txt conf cfg ini json yml yaml toml xml csv sql db sock "   \
@@ -70,20 +72,30 @@ static bool breaks_after(const char *word, const char *at, enum inert what) {
     }
 }
 
+static void add_word(struct buffer *out, const char *word, enum inert what) {
+    /* With only its scheme broken, the rest of a URL would still link. */
+    if ((what & INERT_URLS) != 0 &&
+        (strstr(word, "://") != NULL || strcasestr(word, "www.") != NULL))
+        what |= INERT_NAMES;
+    for (const char *at = word; *at != '\0'; at++) {
+        /* A mail address is known by its shape alone, whatever is put inside it. */
+        if (*at == '@' && at > word && (what & INERT_NAMES) != 0 && strchr(at, '.') != NULL) {
+            buffer_add_text(out, FULL_WIDTH_AT);
+            continue;
+        }
+        if ((what & INERT_URLS) != 0 && ends_prefix(word, at))
+            buffer_add_text(out, ZERO_WIDTH_SPACE);
+        buffer_add_byte(out, *at);
+        if (breaks_after(word, at, what))
+            buffer_add_text(out, ZERO_WIDTH_SPACE);
+    }
+}
+
 void inert_add(struct buffer *out, const char *text, enum inert what) {
     while (*text != '\0') {
         const size_t length = strcspn(text, " \n");
         AUTO_FREE char *word = xstrndup(text, length);
-        /* With only its scheme broken, the rest of a URL would still link. */
-        const bool is_url = (what & INERT_URLS) != 0 &&
-                            (strstr(word, "://") != NULL || strcasestr(word, "www.") != NULL);
-        for (const char *at = word; *at != '\0'; at++) {
-            if ((what & INERT_URLS) != 0 && ends_prefix(word, at))
-                buffer_add_text(out, ZERO_WIDTH_SPACE);
-            buffer_add_byte(out, *at);
-            if (breaks_after(word, at, is_url ? what | INERT_NAMES : what))
-                buffer_add_text(out, ZERO_WIDTH_SPACE);
-        }
+        add_word(out, word, what);
         text += length;
         if (*text != '\0')
             buffer_add_byte(out, *text++);

@@ -19,7 +19,7 @@ static bool opens_block(const char *word) {
 
 /* A word that could link is set as code, which leaves it fit to be copied. */
 static void add_escaped_word(struct buffer *out, const char *word) {
-    if (inert_could_link(word) && strpbrk(word, "`<@") == NULL) {
+    if (inert_could_link(word) && *word != '@' && strpbrk(word, "`<") == NULL) {
         buffer_printf(out, "`%s`", word);
         return;
     }
