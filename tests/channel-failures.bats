@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
-# Ten ways in which other notifiers have lost alerts. tests/peers/mail.bats repeats the last two
-# against a mail server.
+# Ten ways in which other notifiers have lost alerts. tests/peers/channels.bats repeats the last
+# two against a mail server.
+# shellcheck disable=SC2016 # $ is for jq.
 
 load channel
 

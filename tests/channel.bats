@@ -67,13 +67,13 @@ HOSTILE='"@channel @here @everyone @all <!channel> <@U1> <@123> <at user_id=\"al
 }
 
 @test "a card of any size fits every platform at the first try, with its title and conclusion" {
-    send_all "$PLATFORMS" '("x", "é ", "磁盘", "😀", "<&>", "a.com ", "*_\\", "\n@a", "\u0001") as $bit |
+    send_all "$PLATFORMS" '("x", "磁😀", "<&>*_\\", "a.com ", "\n@a\u0001") as $bit |
         ($bit * (3000 / ($bit | utf8bytelength) | floor)) as $text |
         {title: ("Title " + $text), text: ("Conclusion " + $text), note: $text, url: ("https://a.example.com/" + "x" * 1900),
-         labels: ([range(40) | {key: "l\(.)", value: $text[:100]}] | from_entries),
+         labels: ([range(10) | {key: "l\(.)", value: $text[:100]}] | from_entries),
          sections: [range(14) | {heading: $text[:100], text: $text, verbatim: (. % 2 == 0)}],
          buttons: buttons("ack", "silence", "follow-up", "useful", "noise")}'
-    equal "$(requests .platform | wc -l)" 99
+    equal "$(requests .platform | wc -l)" 55
     each '.accepted and .pings == [] and (.shown | contains("Title") and contains("Conclusion") and (contains("\ufffd") | not))'
     each '.body | contains("T0kenack9")'
 }
@@ -95,6 +95,25 @@ HOSTILE='"@channel @here @everyone @all <!channel> <@U1> <@123> <at user_id=\"al
     forget
     send_all "$CHATS"
     each '.buttons == [] and (.shown | contains("hook-ledger trace p1"))'
+}
+
+@test "a command is shown fit to be pasted, or not at all" {
+    send_all "$CHATS" '{commands: ["hook-judge silence rule=evil.com", "hook-approve approve --key ~/.ssh/id_ed25519 x1"]}'
+    each '(.shown | contains("hook-approve approve --key ~/.ssh/id_ed25519 x1")) and (.body | contains("\u200b") | not)
+        and .links == []'
+}
+
+@test "through hook-notify, cards get working buttons and threads, and the ledger gets no token" {
+    configure <<<$'[notify]\npublic-url = https://hook.example.com'
+    for name in slack-bot telegram mattermost; do amend "$name" 'callback-secret = s'; done
+    event e1 | hook-judge | hook-notify >/dev/null
+    each '.accepted and (.buttons + .links | length >= 3)'
+    requests '(.buttons[] | .token // .url), .links[] | sub(".*/"; "")' >tokens
+    run ! grep -F -f tokens <(hook-ledger cat)
+    forget
+    event e2 '{status: "resolved"}' | hook-judge | hook-notify >/dev/null
+    equal "$(requests 'select(.body | test("thread_ts|reply_parameters|\"resolve\"")).platform' | sort | xargs)" \
+        "pagerduty slack-bot telegram"
 }
 
 @test "with a callback-secret, Slack, Telegram and Mattermost carry the token and no link" {

@@ -68,9 +68,7 @@ static void send(struct parcel *parcel) {
         buffer_add_text(&parcel->sending->message, field_text(post.answer, "id"));
         return;
     }
-    const int64_t number = field_integer(post.answer, "code");
-    AUTO_FREE char *code = number != 0 ? xformat("%lld", (long long)number) : xstrdup("");
-    post_fail(&post, meanings, code, field_text(post.answer, "message"));
+    post_fail_by_number(&post, meanings, "code", "message");
 }
 
 const struct channel_type discord_channel = {

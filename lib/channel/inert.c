@@ -63,6 +63,9 @@ static bool breaks_after(const char *word, const char *at, enum inert what) {
         return (what & INERT_NAMES) != 0 && at > word && is_in_name(at[-1]) &&
                (could_be_domain(at + 1) ||
                 (isdigit((unsigned char)at[-1]) && continues_address(at)));
+    case '/': /* A link may leave its scheme out. */
+        return (what & INERT_NAMES) != 0 && at[1] == '/' && (at == word || at[-1] != ':') &&
+               strchr(at, '.') != NULL;
     case '@':
         return (what & INERT_PINGS) != 0 && is_in_name(at[1]);
     case '<':

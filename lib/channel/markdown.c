@@ -108,8 +108,10 @@ static void add_replaced(struct buffer *out, const char *text) {
 
 static void add_quoted(struct buffer *out, const struct part *part) {
     AUTO_BUFFER replaced = {0};
-    if (part->role == PART_COMMANDS)
-        inert_add(&replaced, part->text, INERT_URLS | INERT_PINGS);
+    AUTO_FREE char *commands =
+        part->role == PART_COMMANDS ? markup_inert_commands(part->text) : NULL;
+    if (commands != NULL)
+        buffer_add_text(&replaced, commands);
     else
         markup_add_words(&replaced, part->text, add_replaced_word);
     buffer_add_text(out, "> ");

@@ -96,9 +96,22 @@ static void add_plain_text(struct buffer *out, const char *text) {
     }
 }
 
+char *markup_inert_commands(const char *commands) {
+    AUTO_LIST all = {0};
+    AUTO_LIST kept = {0};
+    list_split(&all, commands, "\n");
+    for (size_t i = 0; i < all.count; i++) {
+        AUTO_FREE char *inert = inert_text(all.items[i], INERT_ALL);
+        if (strcmp(inert, all.items[i]) == 0)
+            list_add(&kept, inert);
+    }
+    return list_join(&kept, "\n");
+}
+
 static void add_plain_block(struct buffer *out, const struct part *part) {
     const bool ours = part->role == PART_COMMANDS;
-    AUTO_FREE char *inert = inert_text(part->text, ours ? INERT_URLS | INERT_PINGS : INERT_ALL);
+    AUTO_FREE char *inert =
+        ours ? markup_inert_commands(part->text) : inert_text(part->text, INERT_ALL);
     for (const char *at = inert; *at != '\0'; at++) {
         if (at == inert || at[-1] == '\n')
             buffer_add_text(out, ours ? "$ " : "│ ");

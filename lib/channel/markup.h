@@ -37,6 +37,12 @@ void markup_add_links(struct buffer *out, const struct markup *markup, const str
 void markup_add_sheet(struct buffer *out, const struct markup *markup, const struct sheet *sheet,
                       bool with_buttons);
 
+/*
+ * For a markup with no code: the commands that hold nothing that could link or ping. One with a
+ * hidden character in it would be pasted, and do something else. The caller frees the result.
+ */
+char *markup_inert_commands(const char *commands);
+
 /* Adds text with entities for &, < and >. */
 void markup_add_entities(struct buffer *out, const char *text);
 

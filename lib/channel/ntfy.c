@@ -96,10 +96,8 @@ static void send(struct parcel *parcel) {
         return;
     if (post_status_is_good(&post) && *field_text(post.answer, "id") != '\0')
         buffer_add_text(&parcel->sending->message, field_text(post.answer, "id"));
-    else if (json_object_get(post.answer, "code") != NULL)
-        post_judge_number(&post, meanings, "code", "error");
     else
-        post_fail(&post, NULL, "", "");
+        post_fail_by_number(&post, meanings, "code", "error");
 }
 
 const struct channel_type ntfy_channel = {

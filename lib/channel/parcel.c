@@ -20,7 +20,7 @@ const struct meaning *meaning_find(const struct meaning *table, const char *code
 /* Of an address, the pieces that could be its credential: the last, and any that is no word. */
 static void add_pieces(struct list *hidden, const char *secret) {
     AUTO_LIST pieces = {0};
-    list_split(&pieces, secret, "/?&=:@");
+    list_split(&pieces, secret, "/?&=:@ ");
     for (size_t i = 0; i < pieces.count; i++) {
         const char *piece = pieces.items[i];
         const bool is_word = piece[strspn(piece, "abcdefghijklmnopqrstuvwxyz_.")] == '\0';

@@ -79,7 +79,7 @@ bool post_send(struct post *post) {
         list_add(&post->headers, JSON);
     const struct request request = {.url = post->url.data,
                                     .headers = &post->headers,
-                                    .body = parcel->body.data,
+                                    .body = buffer_text(&parcel->body),
                                     .length = parcel->body.length,
                                     .timeout = parcel_timeout(parcel)};
     reply_release(&post->reply);
@@ -129,13 +129,18 @@ void post_fail(struct post *post, const struct meaning *meanings, const char *co
     parcel_fail(post->parcel, meaning, said.data);
 }
 
+void post_fail_by_number(struct post *post, const struct meaning *meanings, const char *number_key,
+                         const char *words_key) {
+    const int64_t number = field_integer(post->answer, number_key);
+    AUTO_FREE char *code = number != 0 ? xformat("%lld", (long long)number) : xstrdup("");
+    post_fail(post, meanings, code, field_text(post->answer, words_key));
+}
+
 void post_judge_number(struct post *post, const struct meaning *meanings, const char *number_key,
                        const char *words_key) {
     const json_t *number = json_object_get(post->answer, number_key);
-    AUTO_FREE char *code =
-        json_is_integer(number) ? tree_text(number) : xstrdup(field_text(post->answer, number_key));
-    if (!text_is(code, "0") || !post_status_is_good(post))
-        post_fail(post, meanings, code, field_text(post->answer, words_key));
+    if (!post_status_is_good(post) || !json_is_integer(number) || json_integer_value(number) != 0)
+        post_fail_by_number(post, meanings, number_key, words_key);
 }
 
 void body_set(struct buffer *body, const char *key, json_t *value) {

@@ -48,7 +48,11 @@ struct meaning post_status_meaning(const struct post *post);
 void post_fail(struct post *post, const struct meaning *meanings, const char *code,
                const char *words);
 
-/* For a platform whose answer has a number that is 0 for success, and a message. */
+/* The same, with the code and the words taken from members of the answer. */
+void post_fail_by_number(struct post *post, const struct meaning *meanings, const char *number_key,
+                         const char *words_key);
+
+/* For a platform whose number is 0 for success: the same, unless it is. */
 void post_judge_number(struct post *post, const struct meaning *meanings, const char *number_key,
                        const char *words_key);
 

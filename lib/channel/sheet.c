@@ -54,7 +54,10 @@ static char *cut(struct buffer *text, size_t room) {
 static char *lines_within(const char *text, size_t room, bool keep_indent) {
     AUTO_BUFFER visible = {0};
     AUTO_BUFFER tidy = {0};
-    text_add_indented(&visible, "", text);
+    const size_t length = strlen(text);
+    const size_t looked_at = room < length / 2 ? utf8_fit(text, length, 2 * room) : length;
+    AUTO_FREE char *start = xstrndup(text, looked_at);
+    text_add_indented(&visible, "", start);
     const char *gap = "";
     for (char *line = visible.data, *end; line != NULL && (end = strchr(line, '\n')) != NULL;
          line = end + 1) {
@@ -64,6 +67,8 @@ static char *lines_within(const char *text, size_t room, bool keep_indent) {
             buffer_printf(&tidy, "%s%s", gap, keep_indent ? line : trimmed);
         gap = tidy.length == 0 ? "" : *trimmed != '\0' ? "\n" : "\n\n";
     }
+    if (looked_at < length && tidy.length <= room) /* Blank space hid the rest. */
+        buffer_add_text(&tidy, SHEET_CUT);
     return cut(&tidy, room);
 }
 

@@ -161,7 +161,7 @@ static void judge(struct post *post) {
     if (strstr(description, "chat not found") != NULL)
         parcel_fail(post->parcel, &no_chat, description);
     else
-        post_judge_number(post, meanings, "error_code", "description");
+        post_fail_by_number(post, meanings, "error_code", "description");
 }
 
 /* A group that is upgraded gets a new id, and nobody is told but the next sender. */

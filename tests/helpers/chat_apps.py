@@ -4,7 +4,7 @@ import html.parser
 import re
 
 BARE_LINK = re.compile(
-    r"[a-z]://\S+|\w@\S+\.|mailto:\S+|\bwww\.\S+|\b\d{1,3}(?:\.\d{1,3}){3}\b"
+    r"[a-z]://\S+|\w@\S{1,99}\.|mailto:\S+|\bwww\.\S+|\b\d{1,3}(?:\.\d{1,3}){3}\b"
     r"|[\w\u200b-]\.(?:com|org|net|io|cn|sh|zip|рф)\b", re.I)
 BARE_URL = re.compile(r"[a-z]://\S+|\bwww\.\S+", re.I)
 MENTION = re.compile(r"(?<!\w)@\w+|<[!@#][^>]*>|<at[ >]|<a href|<font")

@@ -4,8 +4,8 @@ usage: platforms.py FOLDER
 
 Writes its port to FOLDER/port, and to FOLDER/requests a JSON line for each request: its platform,
 path and body, whether it was accepted, and what a reader would see (see chat_apps.py). Each line of
-FOLDER/plan decides one answer, and is then removed: "busy" or "markup" for the platform's own way of
-saying too fast or malformed, or a JSON array of status, body and perhaps headers.
+FOLDER/plan decides one answer, and is then removed: "busy" or "markup" for the platform's own way
+of saying too fast or malformed, or a JSON array of status, body and perhaps headers.
 """
 
 import base64
@@ -161,7 +161,8 @@ def telegram(request, message, screen):
 
 def discord(request, message, screen):
     need(request.headers["User-Agent"], 403, {"code": 40333, "message": "internal network error"})
-    need(request.rest == f"api/webhooks/1/{KEY}", 404, {"code": 10015, "message": "Unknown Webhook"})
+    need(request.rest == f"api/webhooks/1/{KEY}",
+         404, {"code": 10015, "message": "Unknown Webhook"})
     screen.markdown(sized(message["content"], 2000))
     for embed in message.get("embeds", []):
         screen.markdown(sized(embed["description"], 4096))
@@ -310,7 +311,8 @@ def pagerduty(request, message, screen):
 
 
 PLATFORMS = {check.__name__.replace("_", "-"): check for check in (
-    slack, slack_bot, telegram, discord, teams, mattermost, feishu, dingtalk, wecom, ntfy, pagerduty)}
+    slack, slack_bot, telegram, discord, teams, mattermost, feishu, dingtalk, wecom, ntfy,
+    pagerduty)}
 
 
 def planned(name):

@@ -1,4 +1,5 @@
-# Mail through a real SMTP server, and the signed webhook before the standard's own library.
+# Mail through a real SMTP server, the signed webhook before the standard's own library, and our
+# Markdown before a real parser.
 
 load ../channel
 
@@ -104,4 +105,10 @@ start_mail() {
             catch (error) { console.log(error.message); }
         }' "${secrets[@]}"
     equal "$output" $'café 磁盘\ncafé 磁盘\nNo matching signature found'
+}
+
+@test "markdown-it finds no link or formatting but ours in 3,000 cards of random marks" {
+    configure <<<$'[channel full]\ntype = mattermost\nurl = u\n[channel lesser]\ntype = dingtalk\nurl = u'
+    run -0 env NODE_PATH="$ROOT/build/peers/node_modules" node "$BATS_TEST_DIRNAME/markdown.js" "$COURIER"
+    equal "$output" ""
 }

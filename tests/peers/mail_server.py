@@ -3,8 +3,8 @@
 usage: mail_server.py PORT plain|starttls|smtps
 
 Saves each message as N.eml and its recipients as N.to, and makes the file "ready". With TLS it uses
-cert.pem and key.pem, and wants the login pager / sesame. It refuses gone@ for good, puts off later@,
-and takes 6,000 bytes at most if there is a file "small".
+cert.pem and key.pem, and wants the login pager / sesame. It refuses gone@ for good, puts off
+later@, and takes 6,000 bytes at most if there is a file "small".
 """
 
 import itertools
