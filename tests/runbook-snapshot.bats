@@ -37,6 +37,13 @@ has_row() { grep -qE -- "$1" <<<"$ROWS" || { printf 'no row like %s in:\n%s\n' "
     has_row '^none of=process$'
 }
 
+@test "children too brief to be seen count for their parent" {
+    cp "$(command -v bash)" "forks$$"
+    background "./forks$$" -c 'while :; do awk "BEGIN { while (i < 100000) i++ }"; done' </dev/null
+    uses_cpu() { snapshot processes "$PID" && grep -qE "^process state=S active=0 cpu=([4-9]|[1-9][0-9]+)% .* pid=$PID " <<<"$ROWS"; }
+    eventually uses_cpu
+}
+
 @test "descriptors are counted against the limit, and a deleted file is told from one named so" {
     head -c 2M /dev/urandom | tee real >"fake (deleted)"
     perform leaker leak 47 100 "$PWD/real"

@@ -205,6 +205,13 @@ END
     contains "$(conclusion)" "listens only on 127.0.0.1, while the alert is about 192.0.2.7"
 }
 
+@test "a title's ordinary words are not taken for a service's name" {
+    investigate '{rule: "", title: "service failed"}'
+    lacks "$(picked call .output)" "service: service"
+    investigate '{rule: "", title: "quinced is not running"}'
+    contains "$(conclusion)" "No process of quinced is running"
+}
+
 @test "a log that cannot be read is unknown, and is not taken for a quiet one" {
     open_srv
     echo "$(ago 5) FATAL out of sight" >srv/ledgerd.log

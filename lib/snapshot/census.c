@@ -17,12 +17,8 @@
 #define TIME_LIMIT (20 * SECOND)
 
 /* The words of /proc/PID/stat, counted from the state. */
-enum { PARENT = 1, USER_TIME = 11, SYSTEM_TIME = 12, THREADS = 17, START = 19, RESIDENT = 21 };
+enum { PARENT = 1, THREADS = 17, START = 19, RESIDENT = 21 };
 enum { GROWTH = 256 };
-
-int64_t member_ticks(const char *fields) {
-    return proc_word(fields, USER_TIME) + proc_word(fields, SYSTEM_TIME);
-}
 
 /* Reading the command line of a process that is stuck in the kernel can stick the reader too. */
 static char *command_of(const struct member *member) {
@@ -55,7 +51,6 @@ static void add_member(struct census *census, pid_t pid) {
                         .name = xstrndup(open + 1, (size_t)(fields - open) - strlen("() ")),
                         .threads = proc_word(fields, THREADS),
                         .memory = proc_word(fields, RESIDENT) * sysconf(_SC_PAGESIZE),
-                        .ticks = member_ticks(fields),
                         .start_ticks = proc_word(fields, START)};
     struct member *added = &census->members[census->count - 1];
     added->program = program_of(added);

@@ -10,10 +10,10 @@ struct member {
     bool chosen, hidden; /* By the focus; and whether its descriptors could not be read. */
     char *name;
     char *program; /* Its name, or an interpreter's whole command line. */
-    int64_t threads, memory, ticks, start_ticks;
+    int64_t threads, memory, start_ticks;
 
     /* Filled in by the parts that show them. */
-    int64_t cpu, active, open, limit;
+    int64_t ticks, child_ticks, cpu, active, open, limit;
 };
 
 struct census {
@@ -36,9 +36,6 @@ void census_sort(struct census *census, int (*order)(const void *, const void *)
 
 /* Adds one line about all that could not be read, and what would open it. */
 void census_tell_gaps(const struct census *census, struct buffer *errors);
-
-/* The time that a process has spent on a CPU, from what follows the name in its stat file. */
-int64_t member_ticks(const char *fields);
 
 /* Adds the fields that say who it is, and ends the row. */
 void member_end_row(const struct member *member, struct buffer *out);

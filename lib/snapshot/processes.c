@@ -11,10 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { INTERVAL = 300, MOST_PROGRAMS = 4, MOST_RANKED = 6, MOST_CHOSEN = 30 };
+enum { INTERVAL = 300, MOST_PROGRAMS = 6, MOST_RANKED = 6, MOST_CHOSEN = 30 };
 
 /* The words of the first line of /proc/stat. */
 enum { FIRST_TIME = 1, IDLE = 4, IOWAIT = 5, STEAL = 8 };
+
+/* In /proc/PID/stat, counted from the state: each is time in user mode, then in the kernel. */
+enum { OWN_TIME = 11, CHILD_TIME = 13 };
 
 struct program {
     const struct member *largest, *busiest;
@@ -42,11 +45,16 @@ static int64_t count_active(const struct member *member) {
     return active;
 }
 
+static int64_t ticks_at(const char *fields, int index) {
+    return proc_word(fields, index) + proc_word(fields, index + 1);
+}
+
 static void measure(struct census *census) {
     const int64_t start = clock_elapsed();
     for (size_t i = 0; i < census->count; i++) {
         AUTO_FREE char *stat = proc_read("/proc/%d/stat", census->members[i].pid);
-        census->members[i].ticks = member_ticks(proc_after_name(stat));
+        census->members[i].ticks = ticks_at(proc_after_name(stat), OWN_TIME);
+        census->members[i].child_ticks = ticks_at(proc_after_name(stat), CHILD_TIME);
     }
     poll(NULL, 0, INTERVAL);
     const int64_t ticks = (clock_elapsed() - start) * sysconf(_SC_CLK_TCK) / SECOND;
@@ -54,7 +62,11 @@ static void measure(struct census *census) {
         struct member *member = &census->members[i];
         AUTO_FREE char *stat = proc_read("/proc/%d/stat", member->pid);
         const char *fields = proc_after_name(stat);
-        const int64_t used = member_ticks(fields) - member->ticks;
+        /* Children too brief to be seen count for their parent; a long one's whole life does not.
+         */
+        const int64_t reaped = ticks_at(fields, CHILD_TIME) - member->child_ticks;
+        const int64_t used =
+            ticks_at(fields, OWN_TIME) - member->ticks + (reaped <= 2 * ticks ? reaped : 0);
         member->cpu = used > 0 ? row_percent(used, ticks) : 0;
         member->active = is_active(*fields);
     }

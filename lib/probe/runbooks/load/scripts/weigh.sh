@@ -12,8 +12,9 @@ analyse '
     $1 == "busiest" && field("name") !~ /^hook-/ {
         cpu = field("cpu") + 0; active = field("active") + 0
         demand = cpu + 100 * active
-        if (!most) most = demand
-        if (2 * demand >= most && (cpu >= 50 || active >= 3 || (active && cpu >= 3 && busy >= 80)))
+        heavy = cpu >= 50 || active >= 3 || (busy >= 80 && cpu >= (active ? 3 : 20))
+        if (heavy && !most) most = demand
+        if (heavy && 2 * demand >= most)
             printf "%s: %s, with %s running or waiting%s and %d%% of a CPU\n", blamed++ ? "also" : "blame", who(),
                 counted(active, "thread"), (field("processes") + 0 > 1 ? " in " counted(field("processes"), "process") : ""), cpu
     }

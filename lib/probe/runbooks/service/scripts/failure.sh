@@ -4,7 +4,10 @@
 # unit that failed last and has not started since, or else the log that ends in the latest fatal error.
 # shellcheck disable=SC2016 # The single quotes hold awk.
 
-service=${1:-$2}
+case $2 in
+service | unit | process | job | daemon | systemd | worker | failed | that | which) service=$1 ;; # Words of a title.
+*) service=${1:-$2} ;;
+esac
 service=${service%.service}
 shift 2
 if [ -z "$service" ]; then
