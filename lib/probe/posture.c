@@ -11,7 +11,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#define CHECK_TIMEOUT (30 * SECOND)
+#define CHECK_TIMEOUT (15 * SECOND)
 
 enum { REASON_LIMIT = 240, MOST_SHOWN = 4 };
 

@@ -117,8 +117,9 @@ static enum posture_result judge_context(struct posture_check *check, const char
         return POSTURE_WIDE;
     }
     /* A cluster that the sandbox keeps kubectl from is out of the commands' reach too. */
-    if (answered ||
-        strstr(buffer_text(&result.errors), KEEPER_SAYS "that address is closed") != NULL)
+    const char *errors = buffer_text(&result.errors);
+    if (answered || (strstr(errors, KEEPER_SAYS "that address is closed") != NULL &&
+                     text_ends(errors, "connect: permission denied\n")))
         return POSTURE_NARROW;
     if (check->detail.length == 0)
         posture_add_reason(check, &result);

@@ -24,10 +24,10 @@ static void hide_configuration(const struct config *config, struct sandbox_plan 
     if (*config->path == '\0')
         return;
     /* An editor's copies of the file hold whatever it does. */
-    AUTO_FREE char *copies = xformat("{,.,#}%s?*", strrchr(config->path, '/') + 1);
+    AUTO_FREE char *copies = xformat("{,.,#}%s[.~#_-]*", strrchr(config->path, '/') + 1);
     list_add(&plan->hidden, config->path);
     places_add_matches(&plan->hidden, config->folder, copies);
-    places_add_matches(&plan->hidden, config->folder, secret_names);
+    places_add_matches(&plan->guarded, config->folder, secret_names);
     if (text_ends(config->folder, "/hookline"))
         list_add(&plan->guarded, config->folder);
 }
@@ -99,17 +99,22 @@ bool reach_parts_of(const struct sandbox *sandbox, const char *folder, struct li
     return false;
 }
 
-void reach_describe(const struct sandbox *sandbox, struct buffer *out) {
+char *reach_readable(const struct sandbox *sandbox, const char *separator) {
     AUTO_LIST present = {0};
     for (size_t i = 0; i < sandbox->readable.count; i++) {
+        const char *path = sandbox->readable.items[i];
         struct stat status;
-        if (!lies_in_another(&sandbox->readable, i) &&
-            stat(sandbox->readable.items[i], &status) == 0)
-            list_add(&present, sandbox->readable.items[i]);
+        if ((list_has(&sandbox->named, path) || !lies_in_another(&sandbox->readable, i)) &&
+            !places_within(path, &sandbox->hidden) && stat(path, &status) == 0)
+            list_add(&present, path);
     }
+    return list_join(&present, separator);
+}
+
+void reach_describe(const struct sandbox *sandbox, struct buffer *out) {
     AUTO_LIST openings = {0};
     openings_list(&sandbox->openings, &openings);
-    AUTO_FREE char *paths = list_join(&present, ", "), *opened = list_join(&openings, "; ");
+    AUTO_FREE char *paths = reach_readable(sandbox, ", "), *opened = list_join(&openings, "; ");
     buffer_printf(
         out,
         "Commands run as the user %s, with no privileges and no sudo. They can read %s, as far "

@@ -17,6 +17,9 @@ int64_t reach_command_timeout(const struct config *config);
  */
 bool reach_parts_of(const struct sandbox *sandbox, const char *folder, struct list *parts);
 
+/* The readable paths, for a person. The caller frees the result. */
+char *reach_readable(const struct sandbox *sandbox, const char *separator);
+
 /* One short paragraph for a prompt: what can be read, as whom, the openings, and the scratch. */
 void reach_describe(const struct sandbox *sandbox, struct buffer *out);
 

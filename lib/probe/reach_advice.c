@@ -6,7 +6,9 @@
 #include "base/user.h"
 #include "sandbox/places.h"
 
+#include <errno.h>
 #include <grp.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -44,48 +46,42 @@ static char *advise_group(const struct sandbox *sandbox, const char *group, cons
                    PATH_SHOWN, what);
 }
 
-/* The first part of the path that the user's permissions stop at, or NULL. */
-static char *find_barrier(const struct sandbox *sandbox, const char *path, struct stat *status,
-                          int *wanted) {
-    for (size_t length = 1; length <= strlen(path); length++) {
-        if (path[length] != '/' && path[length] != '\0')
-            continue;
-        AUTO_FREE char *part = xstrndup(path, length);
-        *wanted = path[length] == '/' ? X_OK : R_OK;
-        if (stat(part, status) != 0)
-            return NULL;
-        if (!identity_may(&sandbox->identity, status, *wanted))
-            return xstrdup(part);
+/* Prints the first part of a path that the user's permissions stop at, if any does. */
+static int print_barrier(const void *argument) {
+    const char *path = argument;
+    char part[PATH_MAX] = "";
+    for (size_t length = 1; length <= strlen(path) && length < sizeof part; length++) {
+        memcpy(part, path, length);
+        if ((path[length] == '/' || path[length] == '\0') &&
+            access(part, path[length] == '/' ? X_OK : R_OK) != 0 && errno == EACCES)
+            return !write_fully(STDOUT_FILENO, part, length);
     }
-    return NULL;
+    return 0;
 }
 
+/* Asked from inside, where the way may have been cleared. */
 static char *advise_on_permissions(const struct sandbox *sandbox, const char *path) {
+    AUTO_RESULT result = {0};
+    sandbox_call(sandbox, print_barrier, path, &result);
+    const char *barrier = buffer_text(&result.output), *user = sandbox->identity.name;
     struct stat status;
-    int wanted;
-    AUTO_FREE char *barrier = find_barrier(sandbox, path, &status, &wanted);
-    if (barrier == NULL)
+    if (stat(barrier, &status) != 0)
         return xstrdup(WRITING);
+    const bool on_the_way = !text_is(barrier, path);
     const struct group *group = getgrgid(status.st_gid);
-    if (group != NULL && status.st_gid != 0 && (status.st_mode >> 3 & (mode_t)wanted) != 0)
+    if (group != NULL && status.st_gid != 0 && status.st_mode & (on_the_way ? S_IXGRP : S_IRGRP))
         return advise_group(sandbox, group->gr_name, barrier);
-    AUTO_FREE char *owner = user_name(status.st_uid);
-    if (sandbox->identity.switched && !list_has(&sandbox->named, path))
+    bool listed = false; /* And closed all the same, so listing more will not help. */
+    for (size_t i = 0; i < sandbox->named.count; i++)
+        listed = listed || (path_within(sandbox->named.items[i], barrier) &&
+                            path_within(path, sandbox->named.items[i]));
+    if (sandbox->identity.switched && !listed)
         return xformat("\"read = %.*s\" in [probe] would open it, which is closed to %s.",
-                       PATH_SHOWN, path, sandbox->identity.name);
+                       PATH_SHOWN, barrier, user);
+    AUTO_FREE char *owner = user_name(status.st_uid);
     return xformat(
         "%.*s belongs to %s and is closed to %s; \"setfacl -m u:%s:%s\" on it would open it.",
-        PATH_SHOWN, barrier, owner, sandbox->identity.name, sandbox->identity.name,
-        wanted == X_OK ? "x" : "rX");
-}
-
-/* A way that root cleared is not barred, whatever the permissions on the host say. */
-static bool can_read(const struct sandbox *sandbox, const char *path) {
-    static char shell[] = "sh", option[] = "-c", script[] = "[ -r \"$0\" ]";
-    AUTO_FREE char *copy = xstrdup(path);
-    AUTO_RESULT result = {0};
-    sandbox_run(sandbox, (char *[]){shell, option, script, copy, NULL}, 5000, &result);
-    return result.exit_status == 0;
+        PATH_SHOWN, barrier, owner, user, user, on_the_way ? "x" : "rX");
 }
 
 char *reach_advice_on(const struct sandbox *sandbox, const char *named) {
@@ -108,8 +104,6 @@ char *reach_advice_on(const struct sandbox *sandbox, const char *named) {
                    ? xstrdup(WRITING)
                    : xformat("\"read = %.*s\" in [probe] would open it to reading.", PATH_SHOWN,
                              path);
-    if (sandbox->identity.switched && can_read(sandbox, exists ? path : folder))
-        return xstrdup(WRITING);
     return advise_on_permissions(sandbox, path);
 }
 

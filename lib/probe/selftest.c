@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "probe/posture.h"
+#include "probe/reach.h"
 #include "json/field.h"
 
 #include <stdio.h>
@@ -47,8 +48,7 @@ static void add_posture(struct buffer *out, const struct sandbox *sandbox,
                         const struct trial *trial, const json_t *measured) {
     AUTO_LIST openings = {0};
     tree_to_list(json_object_get(measured, "openings"), &openings);
-    AUTO_FREE char *opened = list_join(&openings, "; "),
-                   *readable = list_join(&sandbox->readable, " ");
+    AUTO_FREE char *opened = list_join(&openings, "; "), *readable = reach_readable(sandbox, " ");
     AUTO_FREE char *user =
         xformat("%s (%lu), %s capabilities, no_new_privs %s", sandbox->identity.name,
                 (unsigned long)trial->uid, trial->has_capabilities ? "WITH" : "no",

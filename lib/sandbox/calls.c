@@ -42,7 +42,7 @@ const int calls_allowed[] = {
     SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigtimedwait,
     SYS_rt_sigpending, SYS_sigaltstack, SYS_signalfd4, SYS_restart_syscall, SYS_sched_yield,
     /* With no capabilities, these can only restate who it is, or lower its own limits. */
-    SYS_setuid, SYS_setgid, SYS_setresuid, SYS_setresgid, SYS_setrlimit,
+    SYS_setuid, SYS_setgid, SYS_setresuid, SYS_setresgid, SYS_capset, SYS_setrlimit,
     /* Time. */
     SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_nanosleep, SYS_clock_nanosleep,
     SYS_getitimer, SYS_setitimer, SYS_timer_create, SYS_timer_settime, SYS_timer_gettime,

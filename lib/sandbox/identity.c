@@ -69,14 +69,6 @@ bool identity_choose(struct identity *identity, const char *user, const struct l
     return true;
 }
 
-bool identity_may(const struct identity *identity, const struct stat *status, int wanted) {
-    bool member = status->st_gid == identity->gid;
-    for (size_t i = 0; i < identity->group_count; i++)
-        member = member || status->st_gid == identity->groups[i];
-    const int shift = status->st_uid == identity->uid ? 6 : member ? 3 : 0;
-    return ((int)(status->st_mode >> shift) & wanted) == wanted;
-}
-
 static bool join_groups(const struct identity *identity) {
     return setgroups(identity->group_count, identity->groups) == 0 &&
            setresgid(identity->gid, identity->gid, identity->gid) == 0;

@@ -21,9 +21,6 @@ void identity_release(struct identity *identity);
 bool identity_choose(struct identity *identity, const char *user, const struct list *groups,
                      struct error *error);
 
-/* Whether a file's mode bits give it every one of R_OK, W_OK and X_OK that is wanted. */
-bool identity_may(const struct identity *identity, const struct stat *status, int wanted);
-
 /*
  * The rest are for a child process: they clear its parent-death signal. They set errno on failure.
  */

@@ -75,14 +75,25 @@ static void make_place(const struct clearing *clearing, const char *path, bool i
     umask(mask);
 }
 
+/* Whether Landlock keeps all of the folder unread, but for what will be mounted in its own right.
+ */
+static bool can_be_lent(const struct sandbox *sandbox, const char *folder) {
+    for (size_t i = 0; i < sandbox->readable.count; i++) {
+        const char *path = sandbox->readable.items[i];
+        if (path_within(folder, path) ||
+            (path_within(path, folder) && !list_has(&sandbox->named, path)))
+            return false;
+    }
+    return true;
+}
+
 static void pass_through(struct clearing *clearing, const char *folder) {
     const struct sandbox *sandbox = clearing->sandbox;
     make_place(clearing, folder, true);
     if (user_may(sandbox, AT_FDCWD, folder, X_OK))
         return;
     AUTO_CLOSE int source = mounts_open(folder);
-    if (places_standing(sandbox, folder) == PLACE_UNLISTED &&
-        mounts_lend(source, folder, sandbox->identity.uid)) {
+    if (can_be_lent(sandbox, folder) && mounts_lend(source, folder, sandbox->identity.uid)) {
         list_add(&clearing->altered, folder);
     } else if (clearing->cover_count < MOST_COVERS &&
                mounts_cover(folder, &clearing->covers[clearing->cover_count])) {
