@@ -29,7 +29,8 @@ needs_mapped_mounts() {
 
 @test "exec passes its input in and the whole output out, and takes no input that was not read" {
     head -c 3M /dev/urandom >data
-    hook-probe exec -- cat <data | cmp - data
+    hook-probe exec -- cat <data >copy
+    cmp data copy
     equal "$(echo piped | hook-probe exec -- cat /dev/stdin)" piped
     equal "$(echo left | { hook-probe exec -- true && cat; })" left
     echo precious >both
@@ -82,7 +83,7 @@ tempfile.TemporaryFile(); asyncio.run(asyncio.sleep(0)); subprocess.run(\"true\"
 @test "a command that multiplies is stopped, with all that it started" {
     run -137 inside perl -e '$| = 1; print getppid, "\n"; fork for 1 .. 9; sleep 600'
     contains "$output" "limit of 256 processes"
-    equal "$(ps -o stat= -s "${lines[0]}" | grep -v Z)" ""
+    equal "$(pgrep --session "${lines[0]}")" ""
     [ "$(inside bash -c 'ulimit -Hu')" != unlimited ]
 }
 

@@ -22,7 +22,9 @@ enum { MOST_DESCRIPTORS = 1024, MOST_THREADS = 1024, NICENESS = 10 };
 
 bool confine_fail(const char *step) {
     const int cause = errno;
-    dprintf(STDERR_FILENO, "%s (%s)\n", step, strerror(cause));
+    char line[256]; /* Not allocated: the limit on memory may be in force. */
+    snprintf(line, sizeof line, "%s (%s)\n", step, strerror(cause));
+    write_fully(STDERR_FILENO, line, strlen(line));
     errno = cause;
     return false;
 }

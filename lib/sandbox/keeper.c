@@ -23,6 +23,9 @@
 
 enum { CENSUS_INTERVAL = 50, KILLED = 128 + SIGKILL, UNSHARE_TABLE = 1 << 1 };
 
+/* The listener's number travels in an eventfd, where -1 and 0 cannot. */
+enum { LISTENER_BIAS = 2 };
+
 struct keeper {
     const struct charge *charge;
     struct scratch scratch;
@@ -127,7 +130,7 @@ static _Noreturn void keep(struct keeper *keeper, int entered, const sigset_t *s
     eventfd_t listener = 0;
     poll(waits, COUNT(waits), -1);
     const bool has_entered = eventfd_read(entered, &listener) == 0;
-    keeper->broker.listener = (int)listener - 2;
+    keeper->broker.listener = (int)listener - LISTENER_BIAS;
     if (!has_entered)
         kill(keeper->command, SIGKILL);
     close_all_but(keeper->scratch.folder, keeper->broker.listener);
@@ -149,7 +152,7 @@ static bool enter(const struct keeper *keeper, int entered) {
         return false;
     /* The listener stays behind in the keeper's table, and is closed in ours. */
     if (syscall(SYS_close_range, ~0U, ~0U, UNSHARE_TABLE) != 0 ||
-        eventfd_write(entered, (eventfd_t)(listener + 2)) != 0)
+        eventfd_write(entered, (eventfd_t)listener + LISTENER_BIAS) != 0)
         return confine_fail("close_range");
     close_descriptor(&listener);
     if (charge->function != NULL) {
