@@ -1,0 +1,86 @@
+#include "base/sshsig.h"
+
+#include "base/file.h"
+#include "base/list.h"
+#include "base/process.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct nonce sshsig_nonce(void) {
+    struct nonce nonce;
+    unsigned char bytes[sizeof nonce.text / 2];
+    randombytes_buf(bytes, sizeof bytes);
+    sodium_bin2hex(nonce.text, sizeof nonce.text, bytes, sizeof bytes);
+    return nonce;
+}
+
+void signer_release(struct signer *signer) {
+    free(signer->principal);
+    free(signer->key);
+    *signer = (struct signer){0};
+}
+
+/* words ends in NULL. On failure, the error holds the last thing that ssh-keygen said. */
+static bool ssh_keygen(const char *const words[], const char *input, struct process_result *result,
+                       struct error *error) {
+    AUTO_LIST argv = {0};
+    list_split(&argv, "ssh-keygen -Y", " ");
+    for (size_t i = 0; words[i] != NULL; i++)
+        list_add(&argv, words[i]);
+    process_run(&(struct process){.argv = argv.items, .input = input}, result);
+    AUTO_LIST said = {0};
+    list_split(&said, buffer_text(&result->errors), "\r\n");
+    return result->exit_status == 0 ||
+           fail(error, result->started ? EX_NOPERM : EX_UNAVAILABLE, "%s",
+                said.count > 0 ? said.items[said.count - 1] : "ssh-keygen failed");
+}
+
+bool sshsig_sign(const char *key, const char *purpose, const char *statement,
+                 struct buffer *signature, struct error *error) {
+    AUTO_RESULT result = {0};
+    if (!ssh_keygen((const char *[]){"sign", "-n", purpose, "-f", key, NULL}, statement, &result,
+                    error))
+        return fail_within(error, "could not sign with %s", key);
+    buffer_add_text(signature, buffer_text(&result.output));
+    return true;
+}
+
+bool sshsig_verify(const char *signers, const char *purpose, const char *statement,
+                   const char *signature, struct signer *signer, struct error *error) {
+    if (access(signers, R_OK) != 0)
+        return fail(error, EX_NOPERM, "nobody may sign: %s: %s", signers, strerror(errno));
+    if (!strstr(signature, "-----BEGIN SSH SIGNATURE-----"))
+        return fail(error, EX_NOPERM, "there is no signature");
+
+    /* ssh-keygen wants the signature in a file. It is one in memory, since the disk may be full. */
+    AUTO_CLOSE int file = memfd_create("signature", MFD_CLOEXEC);
+    if (file < 0 || !write_fully(file, signature, strlen(signature)))
+        return fail(error, EX_OSERR, "cannot hold the signature: %s", strerror(errno));
+    AUTO_FREE char *path = xformat("/proc/%ld/fd/%d", (long)getpid(), file);
+
+    AUTO_RESULT found = {0};
+    AUTO_LIST principals = {0};
+    if (!ssh_keygen((const char *[]){"find-principals", "-f", signers, "-s", path, NULL}, NULL,
+                    &found, error))
+        return found.started &&
+               fail(error, EX_NOPERM, "that key is not among the signers in %s", signers);
+    list_split(&principals, buffer_text(&found.output), ",\r\n");
+    error_set(error, EX_NOPERM, "no principal");
+    for (size_t i = 0; i < principals.count; i++) {
+        AUTO_RESULT verdict = {0};
+        if (!ssh_keygen((const char *[]){"verify", "-n", purpose, "-f", signers, "-I",
+                                         principals.items[i], "-s", path, NULL},
+                        statement, &verdict, error))
+            continue;
+        const char *key = strstr(buffer_text(&verdict.output), " key SHA256:");
+        key = key != NULL ? key + strlen(" key ") : "";
+        signer->principal = xstrdup(principals.items[i]);
+        signer->key = xstrndup(key, strcspn(key, " \r\n"));
+        return true;
+    }
+    return fail_within(error, "%s does not accept the signature", signers);
+}
