@@ -2,13 +2,17 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "cli/cli.h"
+#include "learn/learn.h"
 #include "ledger/wake.h"
 #include "probe/reach.h"
 #include "probe/selftest.h"
+#include "probe/serve.h"
 #include "record/crew.h"
 #include "run/display.h"
 #include "run/filter.h"
+#include "run/handoff.h"
 #include "run/progress.h"
+#include "run/rehearse.h"
 #include "run/request.h"
 #include "json/field.h"
 
@@ -95,31 +99,62 @@ static bool tell_outcome(const struct queue *queue, struct error *error) {
                 "");
 }
 
-/* The question need not be quoted. */
-static bool put_question(const struct invocation *invocation, const char *run,
-                         struct error *error) {
+typedef bool errand(const struct worksite *site, char *const *operands, struct error *error);
+
+/* Works in this process, while the person watches. */
+static bool attend(const struct invocation *invocation, enum ledger_mode mode, errand *work,
+                   struct error *error) {
     static const struct onlooker person = {.see = see, .wait = progress_wait};
     AUTO_QUEUE queue = {0};
-    AUTO_LIST words = {0};
-    for (int i = run != NULL; i < invocation->count; i++)
-        list_add(&words, invocation->operands[i]);
-    AUTO_FREE char *question = list_join(&words, " ");
-    if (!queue_open(&queue, invocation, run != NULL ? LEDGER_EXISTING : LEDGER_CREATE, error))
+    if (!queue_open(&queue, invocation, mode, error))
         return false;
     const struct worksite site = {queue, &person, .attended = true, .needs_no_card = prints_text()};
     stop_catch();
-    const bool worked = run != NULL ? request_follow(&site, run, question, error)
-                                    : request_ask(&site, question, error);
+    const bool worked = work(&site, invocation->operands, error);
     progress_clear();
     return worked && tell_outcome(&queue, error);
 }
 
+/* A question need not be quoted. */
+static char *join_words(char *const *operands) {
+    AUTO_LIST words = {0};
+    while (*operands != NULL)
+        list_add(&words, *operands++);
+    return list_join(&words, " ");
+}
+
+static bool ask(const struct worksite *site, char *const *operands, struct error *error) {
+    AUTO_FREE char *question = join_words(operands);
+    return request_ask(site, question, error);
+}
+
+static bool follow(const struct worksite *site, char *const *operands, struct error *error) {
+    AUTO_FREE char *question = join_words(operands + 1);
+    return request_follow(site, operands[0], question, error);
+}
+
+static bool replay(const struct worksite *site, char *const *operands, struct error *error) {
+    return rehearse_run(site, operands[0], error);
+}
+
+static bool carry_out(const struct worksite *site, char *const *operands, struct error *error) {
+    return handoff_carry_out(site, operands[0], error);
+}
+
 static bool run_ask(const struct invocation *invocation, struct error *error) {
-    return put_question(invocation, NULL, error);
+    return attend(invocation, LEDGER_CREATE, ask, error);
 }
 
 static bool run_follow(const struct invocation *invocation, struct error *error) {
-    return put_question(invocation, invocation->operands[0], error);
+    return attend(invocation, LEDGER_EXISTING, follow, error);
+}
+
+static bool run_replay(const struct invocation *invocation, struct error *error) {
+    return attend(invocation, LEDGER_EXISTING, replay, error);
+}
+
+static bool run_carry_out(const struct invocation *invocation, struct error *error) {
+    return attend(invocation, LEDGER_CREATE, carry_out, error);
 }
 
 static bool run_list(const struct invocation *invocation, struct error *error) {
@@ -189,7 +224,41 @@ static bool run_selftest(const struct invocation *invocation, struct error *erro
     return selftest_print(invocation->config, prints_text(), error);
 }
 
-#define FOR_PEOPLE "ask follow list selftest show stop"
+static bool run_serve(const struct invocation *invocation, struct error *error) {
+    return serve_requests(invocation->config, error);
+}
+
+/* The files can be looked at before there is any ledger. */
+static bool learn(const struct invocation *invocation,
+                  bool (*verb)(const struct learner *learner, struct error *error),
+                  struct error *error) {
+    AUTO_QUEUE queue = {0};
+    if (!queue_open(&queue, invocation, LEDGER_EXISTING, error) && error->status != EX_NOINPUT)
+        return false;
+    return verb(
+        &(struct learner){queue.ledger, invocation->config, invocation->operands, prints_text()},
+        error);
+}
+
+static bool run_memory(const struct invocation *invocation, struct error *error) {
+    return learn(invocation, learn_memory_verb, error);
+}
+
+static bool run_runbook(const struct invocation *invocation, struct error *error) {
+    return learn(invocation, learn_runbook_verb, error);
+}
+
+static bool run_distill(const struct invocation *invocation, struct error *error) {
+    AUTO_QUEUE queue = {0};
+    struct id id;
+    return queue_open(&queue, invocation, LEDGER_EXISTING, error) &&
+           request_find(&queue, invocation->operands[0], &id, error) &&
+           learn_distill_verb(&(struct learner){queue.ledger, queue.config,
+                                                invocation->operands + 1, prints_text()},
+                              id.text, error);
+}
+
+#define FOR_PEOPLE "ask carry-out distill follow list memory replay runbook selftest show stop"
 
 static const struct cli_option option_table[] = {
     {"all", 'a', NULL, "list every run, not only the latest", "list", .flag = &options.all},
@@ -208,6 +277,17 @@ static const struct cli_verb verbs[] = {
     {"show", "RUN", "print a run's report, its bill and a waterfall of its calls", 1, 1,
      .run = run_show},
     {"stop", "RUN", "end a run now, with a report of what it has", 1, 1, .run = run_stop},
+    {"replay", "RUN", "rehearse a recorded run through today's guard and sandbox", 1, 1,
+     .run = run_replay},
+    {"memory", "[accept|drop ID ...]", "list what runs suggested for the memory, or decide", 0,
+     CLI_ANY_NUMBER, .run = run_memory},
+    {"distill", "RUN [NAME]", "draft a runbook from a run's recorded calls", 1, 2,
+     .run = run_distill},
+    {"runbook", "[show|save|drop|versions|restore NAME ...]",
+     "list the runbooks and drafts, or work on one", 0, CLI_ANY_NUMBER, .run = run_runbook},
+    {"carry-out", "[FILE]", "on a work node, carry out a signed plan", 0, 1, .run = run_carry_out},
+    {"serve", NULL, "as an SSH forced command, let another node investigate this host",
+     .run = run_serve},
     {"exec", "-- COMMAND [ARGUMENT ...]", "run one command in the investigator's sandbox", 1,
      CLI_ANY_NUMBER, .run = run_exec},
     {"selftest", NULL, "try each kind of write in the sandbox, and print the measured posture",

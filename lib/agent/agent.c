@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "learn/learn.h"
 #include "model/asker.h"
 #include "model/prose.h"
 #include "json/field.h"
@@ -49,6 +50,7 @@ struct agent {
 
 static void agent_release(struct agent *agent) {
     policy_release(&agent->policy);
+    mcp_close(&agent->toolbox.mcp);
     asker_release(&agent->asker);
     json_decref(agent->asker.tools);
     conversation_release(&agent->conversation);
@@ -104,7 +106,7 @@ static bool begin_afresh(struct agent *agent, struct error *error) {
         conversation_begin(inquiry->ledger, &agent->conversation,
                            json_pack("{s:s, s:o, s:o, s:o, s:o}", "api", model->api->name, "model",
                                      tree_string(model->name), "system", tree_string(system),
-                                     "tools", tools_offered(), "digests", digests),
+                                     "tools", tools_offered(&agent->toolbox), "digests", digests),
                            error);
     adopt_opening(agent);
     return begun;
@@ -231,7 +233,8 @@ static bool take_answer(struct agent *agent, const struct ask *ask, const char *
         if (limit != NULL)
             tree_append(inquiry->unknown,
                         "What more would have shown: the investigation reached %s.", limit);
-        return true;
+        json_auto_t *report = prose_find_object(text, "conclusion");
+        return learn_take_suggestions(inquiry, NULL, json_object_get(report, "remember"), error);
     }
     if (has_text && json_array_size(requests) == 0 && agent->prose == NULL)
         agent->prose = xstrdup(text);
@@ -306,6 +309,7 @@ bool agent_investigate(struct inquiry *inquiry, const struct assignment *assignm
     agent.toolbox = (struct toolbox){.inquiry = inquiry,
                                      .policy = agent.policy,
                                      .runbooks = assignment->runbooks,
+                                     .mcp = mcp_open(inquiry),
                                      .deadline = inquiry->started_at + limits_working_time(limits)};
     bool stored = begin(&agent, error);
     while (stored && !agent.settled && !stop_requested())

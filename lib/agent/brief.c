@@ -2,19 +2,15 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "learn/learn.h"
 #include "model/prose.h"
-#include "probe/reach.h"
-#include "record/proposal.h"
 #include "json/field.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
-    NOTES_LIMIT = 64 * 1024,
     BODY_LIMIT = 12000,
     QUESTION_LIMIT = 12000,
     DEFAULT_OUTPUT_LIMIT = 8000,
@@ -25,39 +21,11 @@ static const unsigned char instructions[] = {
 #include "agent/instructions.md.inc"
     0};
 
-static const unsigned char shipped_methodology[] = {
-#include "agent/methodology.md.inc"
-    0};
-
-static void set_digest(json_t *digests, const char *name, const char *text) {
-    field_set_text(digests, name,
-                   *text != '\0' ? digest_hex(digest_of(text, strlen(text))).text : NULL);
-}
-
-/* Adds NAME.md from beside the configuration under a heading, or else the given text. */
-static void add_notes(struct inquiry *inquiry, struct buffer *out, json_t *digests,
-                      const char *name, const char *heading, const char *absent) {
-    AUTO_FREE char *file = xformat("%s.md", name);
-    AUTO_FREE char *path = path_from(inquiry->config->folder, file);
-    AUTO_BUFFER own = {0};
-    struct error error;
-    const bool exists = access(path, F_OK) == 0;
-    const bool read = exists && file_read_text(path, NOTES_LIMIT, &own, &error);
-    if (exists && !read)
-        tree_append(inquiry->unknown, "What the team's %s says: %s.", name, error.message);
-    const char *text = read ? buffer_text(&own) : absent;
-    AUTO_FREE char *clean = redact(&inquiry->redactor, text, NOTES_LIMIT);
-    set_digest(digests, name, text);
-    if (*clean != '\0')
-        buffer_printf(out, "\n# %s\n\n%s\n", heading, text_trim(clean));
-}
-
 char *brief_system(struct inquiry *inquiry, const struct assignment *assignment, json_t *digests) {
     struct buffer system = {0};
-    buffer_add_text(&system, (const char *)instructions);
-    add_notes(inquiry, &system, digests, "methodology", "Method",
-              (const char *)shipped_methodology);
-    add_notes(inquiry, &system, digests, "memory", "What the team says of its systems", "");
+    buffer_add_text(&system, assignment->instructions != NULL ? assignment->instructions
+                                                              : (const char *)instructions);
+    learn_add_notes(inquiry, NULL, 0, &system, digests);
     buffer_add_text(&system, "\n# Runbooks, which the runbook tool gives in full\n\n");
     const json_t *runbook;
     size_t i;
@@ -66,7 +34,7 @@ char *brief_system(struct inquiry *inquiry, const struct assignment *assignment,
             redact(&inquiry->redactor, field_text(runbook, "description"), 1024);
         buffer_printf(&system, "- %s: %s\n", field_text(runbook, "name"), description);
     }
-    set_digest(digests, "prompt", system.data);
+    field_set_text(digests, "prompt", digest_hex(digest_of(system.data, system.length)).text);
     return buffer_detach(&system);
 }
 
@@ -119,8 +87,8 @@ void brief_add_result(struct buffer *out, const struct config *config, const jso
 
 static void add_setting(struct buffer *out, const struct inquiry *inquiry) {
     buffer_printf(out, "It is %s, and you are on the host %s. ", time_format(clock_now()).text,
-                  proposal_local_host().text);
-    reach_describe(inquiry->sandbox, out);
+                  inquiry->venue->name.text);
+    venue_describe(inquiry->venue, out);
     buffer_add_text(out, "\n\n");
 }
 
@@ -190,7 +158,12 @@ static void add_request(struct buffer *out, struct inquiry *inquiry, const char 
 char *brief_opening(struct inquiry *inquiry, const struct assignment *assignment) {
     struct buffer out = {0};
     add_setting(&out, inquiry);
+    if (assignment->request != NULL) {
+        buffer_add_text(&out, assignment->request);
+        return buffer_detach(&out);
+    }
     add_alerts(&out, inquiry, assignment);
+    learn_add_precedents(inquiry, &out);
     add_evidence(&out, inquiry);
     if (assignment->earlier != NULL) {
         add_findings(&out, "The last report on this", assignment->earlier);

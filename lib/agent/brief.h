@@ -11,6 +11,10 @@ struct assignment {
     const json_t *related;  /* Some of the other events of its case. */
     int64_t alerts;         /* How many the case has in all. */
     const json_t *runbooks; /* As runbook_catalogue gives them. */
+
+    /* On a work node, these take the place of the investigator's instructions and of the alert. */
+    const char *instructions;
+    const char *request;
 };
 
 /*

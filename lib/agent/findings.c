@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "model/prose.h"
-#include "record/proposal.h"
 #include "json/field.h"
 
 #include <strings.h>
@@ -171,9 +170,10 @@ static void take_steps(struct inquiry *inquiry, const json_t *report) {
             return;
         }
         json_array_append_new(inquiry->steps,
-                              json_pack("{s:o, s:o, s:o, s:o}", "argv", tree_from_list(&argv),
-                                        "host", tree_string(proposal_local_host().text), "risk",
-                                        stated(inquiry, step, "risk"), "undo",
+                              json_pack("{s:o, s:o, s:o, s:o, s:o}", "argv", tree_from_list(&argv),
+                                        "host", tree_string(inquiry->venue->name.text), "risk",
+                                        stated(inquiry, step, "risk"), "blast_radius",
+                                        stated(inquiry, step, "blast_radius"), "undo",
                                         stated(inquiry, step, "undo")));
     }
 }

@@ -9,7 +9,6 @@
 #include "json/field.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* A second look is how a trend is measured; a third of the same is a loop. */
 enum { MOST_ALIKE = 2, DEFAULT_LINES = 200, MOST_LINES = 1000 * 1000 * 1000, NAME_LIMIT = 64 };
@@ -17,6 +16,7 @@ enum { MOST_ALIKE = 2, DEFAULT_LINES = 200, MOST_LINES = 1000 * 1000 * 1000, NAM
 /* One use of a tool. */
 struct use {
     const struct toolbox *toolbox;
+    const char *name;
     const json_t *input;
     struct process_result result;
     struct buffer refusal; /* Empty unless it was refused. */
@@ -27,24 +27,20 @@ static void use_release(struct use *use) {
     buffer_release(&use->refusal);
 }
 
+static int64_t time_allowed(const struct toolbox *toolbox) {
+    const int64_t left = toolbox->deadline - clock_elapsed();
+    const int64_t usual = reach_command_timeout(toolbox->inquiry->config);
+    return usual > 0 && usual < left ? usual : left > 0 ? left : 1;
+}
+
 static void run_sandboxed(struct use *use, const char *const *argv) {
-    const struct inquiry *inquiry = use->toolbox->inquiry;
-    const int64_t left = use->toolbox->deadline - clock_elapsed();
-    const int64_t usual = reach_command_timeout(inquiry->config);
-    sandbox_run(inquiry->sandbox, (char *const *)argv,
-                usual > 0 && usual < left ? usual
-                : left > 0                ? left
-                                          : 1,
-                &use->result);
+    venue_run(use->toolbox->inquiry->venue, argv, time_allowed(use->toolbox), &use->result);
 }
 
 static void use_shell(struct use *use) {
-    const char *command = field_text(use->input, "command");
-    const bool has_bash = access("/bin/bash", X_OK) == 0 || access("/usr/bin/bash", X_OK) == 0;
-    if (!guard_allows(use->toolbox->policy, command, &use->refusal))
-        return;
-    buffer_clear(&use->refusal);
-    run_sandboxed(use, (const char *[]){has_bash ? "bash" : "sh", "-c", "--", command, NULL});
+    venue_shell(use->toolbox->inquiry->venue, use->toolbox->policy,
+                field_text(use->input, "command"), time_allowed(use->toolbox), &use->result,
+                &use->refusal);
 }
 
 /* Small models often write a number as a string. */
@@ -78,8 +74,8 @@ static void use_search_files(struct use *use) {
 static void use_snapshot(struct use *use) {
     const json_t *focus = json_object_get(use->input, "focus");
     AUTO_FREE char *number = xformat("%lld", (long long)json_integer_value(focus));
-    snapshot_take(field_text(use->input, "part"),
-                  json_is_integer(focus) ? number : field_text(use->input, "focus"), &use->result);
+    venue_snapshot(use->toolbox->inquiry->venue, field_text(use->input, "part"),
+                   json_is_integer(focus) ? number : field_text(use->input, "focus"), &use->result);
 }
 
 static void use_cases(struct use *use) {
@@ -164,13 +160,28 @@ static json_t *schema_of(const struct tool *tool) {
                      required);
 }
 
-json_t *tools_offered(void) {
+json_t *tools_offered(const struct toolbox *toolbox) {
     json_t *offered = json_array();
     for (size_t i = 0; i < COUNT(tools); i++)
         json_array_append_new(offered,
                               json_pack("{s:s, s:s, s:o}", "name", tools[i].name, "description",
                                         tools[i].description, "schema", schema_of(&tools[i])));
+    mcp_add_tools(toolbox->mcp, offered);
     return offered;
+}
+
+static void use_server(struct use *use) {
+    mcp_call(use->toolbox->mcp, use->name, use->input, time_allowed(use->toolbox), &use->result);
+}
+
+static bool is_served(const struct toolbox *toolbox, const char *name) {
+    json_auto_t *served = json_array();
+    mcp_add_tools(toolbox->mcp, served);
+    for (size_t i = 0; i < json_array_size(served); i++) {
+        if (field_is(json_array_get(served, i), "name", name))
+            return true;
+    }
+    return false;
 }
 
 /* NULL, with the use refused, if there is no such tool or its input is unfit. */
@@ -178,7 +189,10 @@ static const struct tool *find_tool(const char *name, struct use *use) {
     const struct tool *tool = tools;
     while (tool < tools + COUNT(tools) && !text_is(tool->name, name))
         tool++;
-    if (tool == tools + COUNT(tools)) {
+    static const struct tool served = {.use = use_server};
+    if (tool == tools + COUNT(tools))
+        tool = is_served(use->toolbox, name) ? &served : NULL;
+    if (tool == NULL) {
         buffer_add_text(&use->refusal, "there is no such tool; use one of those offered");
         return NULL;
     }
@@ -216,7 +230,7 @@ static int count_alike(struct inquiry *inquiry, const json_t *members, const cha
 static json_t *make_result(const struct inquiry *inquiry, const char *id, const char *alike) {
     const json_t *call = json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
     const bool refused = json_is_true(json_object_get(call, "refused"));
-    AUTO_FREE char *advice = reach_advice(inquiry->sandbox, field_text(call, "errors"));
+    AUTO_FREE char *advice = venue_advice(inquiry->venue, field_text(call, "errors"));
     AUTO_BUFFER text = {0};
     brief_add_result(&text, inquiry->config, call);
     if (advice != NULL)
@@ -236,6 +250,7 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
     AUTO(use_release)
     struct use use = {.toolbox = toolbox, .input = json_object_get(request, "input")};
     AUTO_FREE char *name = xformat("%.*s", NAME_LIMIT, field_text(request, "name"));
+    use.name = name;
     json_auto_t *members = json_pack("{s:o, s:O, s:s}", "what", tree_string(name), "input",
                                      use.input, "request", field_text(request, "id"));
     const char *alike = NULL;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -67,6 +68,18 @@ bool folder_make(const char *path, mode_t mode, struct error *error) {
             return true;
         *end = separator;
     }
+}
+
+void folder_list(const char *path, struct list *names) {
+    DIR *folder = opendir(path);
+    if (folder == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        if (entry->d_name[0] != '.')
+            list_add(names, entry->d_name);
+    }
+    closedir(folder);
+    list_sort(names);
 }
 
 char *path_folder(const char *path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/list.h"
 
 #include <sys/types.h>
 
@@ -21,6 +22,9 @@ bool file_read_text(const char *path, size_t limit, struct buffer *contents, str
 
 /* Makes a folder and any missing parents, each with the given mode. */
 bool folder_make(const char *path, mode_t mode, struct error *error);
+
+/* Adds the names in a folder that do not begin with a dot, sorted; none if it cannot be read. */
+void folder_list(const char *path, struct list *names);
 
 /* The caller frees what these return. */
 char *path_folder(const char *path);

@@ -18,6 +18,11 @@ const struct section_spec config_sections[] = {
     {.type = "heartbeat", .named = true, .keys = heartbeat_keys, .dispensable = true},
     {.type = "probe", .keys = probe_keys, .dispensable = true},
     {.type = "posture", .named = true, .keys = posture_keys},
+    {.type = "host", .named = true, .keys = host_keys},
+    {.type = "memory", .keys = memory_keys, .dispensable = true},
+    {.type = "mcp", .named = true, .keys = mcp_keys, .dispensable = true},
+    {.type = "engine", .named = true, .keys = engine_keys},
+    {.type = "work", .keys = work_keys},
     {.type = "approver", .named = true, .keys = approver_keys, .dispensable = true},
     {.type = "fix", .named = true, .keys = fix_keys, .dispensable = true},
     {.type = "approve", .keys = approve_keys, .dispensable = true},
@@ -30,7 +35,8 @@ const struct section_spec config_sections[] = {
 bool config_check_references(const struct config *config, struct error *error) {
     static bool (*const checks[])(const struct config *, struct error *) = {
         config_check_channels, config_check_notify, config_check_sources, config_check_dialects,
-        config_check_judge,    config_check_probe,  config_check_approve,
+        config_check_judge,    config_check_probe,  config_check_approve, config_check_host,
+        config_check_memory,   config_check_mcp,    config_check_engine,  config_check_work,
     };
     for (size_t i = 0; i < COUNT(checks); i++) {
         if (!checks[i](config, error))

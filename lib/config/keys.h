@@ -45,3 +45,23 @@ bool config_check_channels(const struct config *config, struct error *error);
 extern const struct key_spec notify_keys[];
 extern const struct key_spec route_keys[];
 bool config_check_notify(const struct config *config, struct error *error);
+
+/* In keys_host.c. */
+extern const struct key_spec host_keys[];
+bool config_check_host(const struct config *config, struct error *error);
+
+/* In keys_learn.c. */
+extern const struct key_spec memory_keys[];
+bool config_check_memory(const struct config *config, struct error *error);
+
+/* In keys_mcp.c. */
+extern const struct key_spec mcp_keys[];
+bool config_check_mcp(const struct config *config, struct error *error);
+
+/* In keys_engine.c. */
+extern const struct key_spec engine_keys[];
+bool config_check_engine(const struct config *config, struct error *error);
+
+/* In keys_plan.c. */
+extern const struct key_spec work_keys[];
+bool config_check_work(const struct config *config, struct error *error);

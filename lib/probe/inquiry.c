@@ -4,38 +4,14 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "ledger/store.h"
-#include "probe/reach.h"
 #include "record/proposal.h"
 #include "record/story.h"
 #include "json/field.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <strings.h>
 
 enum { QUOTE_LIMIT = 2000, REASON_LIMIT = 200, MOST_UNKNOWN = 24 };
-
-/* Evidence from this host says nothing of another, and a fix here would not mend it. */
-static void note_other_host(struct inquiry *inquiry) {
-    static const char *const labels[] = {"instance", "host", "hostname", "node", "nodename"};
-    const struct id here = proposal_local_host();
-    const char *named = NULL;
-    for (size_t i = 0; i < COUNT(labels); i++) {
-        const char *name = field_text(json_object_get(inquiry->event, "labels"), labels[i]);
-        const size_t length = strcspn(name, ".:");
-        if (text_starts(name, "localhost") || text_starts(name, "127.") ||
-            text_starts(name, "[::1]") ||
-            (length == strcspn(here.text, ".") && strncasecmp(name, here.text, length) == 0))
-            return;
-        if (named == NULL && *name != '\0')
-            named = name;
-    }
-    if (named != NULL)
-        tree_append(
-            inquiry->unknown,
-            "Whether this is the right host: the alert names %.200s, and the checks ran on %s.",
-            named, here.text);
-}
 
 void inquiry_start(struct inquiry *inquiry) {
     const struct config *config = inquiry->config;
@@ -120,8 +96,10 @@ static const json_t *latest_call(const struct inquiry *inquiry) {
 
 bool inquiry_add_call(struct inquiry *inquiry, const json_t *members,
                       const struct process_result *result, struct error *error) {
-    if (json_array_size(inquiry->calls) == 0)
-        note_other_host(inquiry);
+    AUTO_FREE char *doubt =
+        json_array_size(inquiry->calls) == 0 ? venue_doubt(inquiry->venue, inquiry->event) : NULL;
+    if (doubt != NULL)
+        inquiry_note_unknown(inquiry, doubt);
     AUTO_FREE char *label = xformat("c%lld", (long long)++inquiry->labels);
     json_auto_t *call = record_new("call", id_derive(inquiry->id.text, label).text);
     field_copy(call, inquiry->event, "episode");
@@ -140,7 +118,7 @@ bool inquiry_add_call(struct inquiry *inquiry, const json_t *members,
         return false;
     inquiry->onlooker->see(call);
     json_array_append(inquiry->calls, call);
-    AUTO_FREE char *advice = reach_advice(inquiry->sandbox, field_text(call, "errors"));
+    AUTO_FREE char *advice = venue_advice(inquiry->venue, field_text(call, "errors"));
     if (advice != NULL)
         inquiry_note_unknown(inquiry, advice);
     return true;
@@ -149,7 +127,7 @@ bool inquiry_add_call(struct inquiry *inquiry, const json_t *members,
 static void observe(struct inquiry *inquiry, const json_t *call, const char *shows) {
     const char *output = field_text(call, "output"), *errors = field_text(call, "errors");
     const char *name = field_text(call, "what");
-    AUTO_FREE char *advice = reach_advice(inquiry->sandbox, errors);
+    AUTO_FREE char *advice = venue_advice(inquiry->venue, errors);
     if (*output != '\0')
         json_array_append_new(inquiry->observed,
                               json_pack("{s:s, s:o, s:s%}", "call", field_text(call, "id"), "text",

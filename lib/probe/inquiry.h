@@ -4,8 +4,8 @@
 #include "config/config.h"
 #include "ledger/ledger.h"
 #include "model/redact.h"
+#include "probe/venue.h"
 #include "record/id.h"
-#include "sandbox/sandbox.h"
 
 #include <jansson.h>
 
@@ -22,8 +22,8 @@ struct inquiry {
     const struct onlooker *onlooker;
     const json_t *event;
     struct id id; /* That of the report to come. */
+    const struct venue *venue;
 
-    const struct sandbox *sandbox;
     struct redactor redactor;
     int64_t started_at;
     json_t *calls;  /* The tool calls that may be cited, those of earlier runs included. */

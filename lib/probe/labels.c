@@ -27,7 +27,7 @@ static void take_place(struct inquiry *inquiry, json_t *values, const char *name
                        const char *path) {
     AUTO_FREE char *resolved = path_absolute(path);
     AUTO_LIST parts = {0};
-    if (!reach_parts_of(inquiry->sandbox, resolved, &parts)) {
+    if (!reach_parts_of(&inquiry->venue->sandbox, resolved, &parts)) {
         AUTO_FREE char *seen = list_join(&parts, ", ");
         AUTO_FREE char *gap = xformat(
             "What %s holds%s%s: the sandbox cannot list it until \"read = %s\" is in [probe].",

@@ -39,7 +39,7 @@ static json_t *make_report(const struct inquiry *inquiry, const json_t *findings
     field_set_text(report, "outcome", inquiry->outcome);
     for (size_t i = 0; i < COUNT(found); i++)
         field_copy(report, findings, found[i]);
-    field_set_text(report, "host", proposal_local_host().text);
+    field_set_text(report, "host", inquiry->venue->name.text);
     field_set_text(report, "model", NULL);
     field_set_text(report, "method", "made without a model");
     field_set_integer(report, "duration_ms", clock_elapsed() - inquiry->started_at);

@@ -2,14 +2,13 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/front.h"
 #include "base/text.h"
-#include "config/value.h"
 #include "probe/fit.h"
 #include "probe/values.h"
 #include "snapshot/snapshot.h"
 #include "json/field.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -59,6 +58,7 @@ static const struct key_spec fix_keys[] = {
     {.name = "run", .type = VALUE_COMMAND, .required = true},
     {.name = "risk", .type = VALUE_TEXT, .required = true},
     {.name = "undo", .type = VALUE_TEXT, .required = true},
+    {.name = "blast-radius", .type = VALUE_TEXT},
     {.name = "if", .type = VALUE_LIST},
     {.name = "if-any", .type = VALUE_LIST},
     {.name = "unless", .type = VALUE_LIST},
@@ -166,18 +166,6 @@ static bool load(struct runbook *runbook, const char *path, struct error *error)
     return sound;
 }
 
-static void list_folder(const char *path, struct list *names) {
-    DIR *folder = opendir(path);
-    if (folder == NULL)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
-        if (entry->d_name[0] != '.')
-            list_add(names, entry->d_name);
-    }
-    closedir(folder);
-    list_sort(names);
-}
-
 /* The name and the SKILL.md of each runbook. The first "own" of them are the user's. */
 struct shelf {
     struct list names, paths;
@@ -191,7 +179,7 @@ static void shelf_release(struct shelf *shelf) {
 
 static void shelve_folder(struct shelf *shelf, const char *folder) {
     AUTO_LIST names = {0};
-    list_folder(folder, &names);
+    folder_list(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         AUTO_FREE char *path = xformat("%s/%s/SKILL.md", folder, names.items[i]);
         if (!list_has(&shelf->names, names.items[i]) && access(path, F_OK) == 0) {
@@ -258,24 +246,6 @@ bool runbook_read_script(const struct config *rules, const char *path, struct bu
     return add_file(path, text, error);
 }
 
-/* The "description" of the front matter, with the indented lines that YAML lets it run on to. */
-static char *description_of(const char *markdown) {
-    static const char key[] = "\ndescription:";
-    const char *end = text_starts(markdown, "---") ? strstr(markdown, "\n---") : NULL;
-    const char *start = end != NULL ? strstr(markdown, key) : NULL;
-    if (start == NULL || start > end)
-        return xstrdup("");
-    start += strlen(key);
-    start += strspn(start, " >|-");
-    for (end = strchrnul(start, '\n'); text_starts(end, "\n ");)
-        end = strchrnul(end + 1, '\n');
-    AUTO_FREE char *lines = xstrndup(start, (size_t)(end - start));
-    AUTO_LIST words = {0};
-    list_split(&words, lines, " \r\n");
-    AUTO_FREE char *joined = list_join(&words, " ");
-    return xstrdup(value_unquote(joined));
-}
-
 static json_t *describe(const char *name, const char *path) {
     AUTO_BUFFER markdown = {0};
     AUTO_BUFFER scripts = {0};
@@ -290,9 +260,10 @@ static json_t *describe(const char *name, const char *path) {
                                     &ignored);
         }
     }
-    AUTO_FREE char *description = description_of(markdown.data);
+    AUTO_FREE char *description = front_text(markdown.data, "description");
     return json_pack("{s:o, s:o, s:o, s:s}", "name", tree_string(name), "description",
-                     tree_string(description), "text", tree_string(markdown.data), "digest",
+                     tree_string(description != NULL ? description : ""), "text",
+                     tree_string(markdown.data), "digest",
                      digest_hex(digest_of_pair(markdown.data, buffer_text(&scripts))).text);
 }
 

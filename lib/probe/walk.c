@@ -92,8 +92,8 @@ static bool run_command(struct walk *walk, const struct config_section *section,
         return false;
     for (size_t i = script != NULL; i < shown->count; i++)
         list_add(&argv, shown->items[i]);
-    sandbox_run(walk->inquiry->sandbox, argv.items, reach_command_timeout(walk->inquiry->config),
-                result);
+    venue_run(walk->inquiry->venue, (const char *const *)argv.items,
+              reach_command_timeout(walk->inquiry->config), result);
     return true;
 }
 
@@ -103,7 +103,8 @@ static bool run_snapshot(struct walk *walk, const struct config_section *section
     list_add(shown, config_text(section, "snapshot", ""));
     if (!fill(walk, section, "arguments", shown))
         return false;
-    snapshot_take(shown->items[1], shown->count > 2 ? shown->items[2] : "", result);
+    venue_snapshot(walk->inquiry->venue, shown->items[1], shown->count > 2 ? shown->items[2] : "",
+                   result);
     return true;
 }
 
@@ -181,7 +182,7 @@ static bool propose_fix(struct walk *walk, const struct config_section *section,
     AUTO_FREE char *undo = values_fill_text(walk->values, config_text(section, "undo", ""));
     json_array_append_new(walk->inquiry->steps,
                           json_pack("{s:o, s:o, s:o, s:o}", "argv", tree_from_list(&argv), "host",
-                                    tree_string(proposal_local_host().text), "risk",
+                                    tree_string(walk->inquiry->venue->name.text), "risk",
                                     tree_string(risk), "undo", tree_string(undo)));
     return true;
 }

@@ -62,8 +62,7 @@ static bool work_here(const struct worksite *site, const char *thread, const cha
     return ledger_commit(site->queue.ledger, error) && work_on(site, id, error);
 }
 
-static bool open_case(const struct worksite *site, json_t *event, char *question,
-                      struct error *error) {
+bool request_case(const struct worksite *site, json_t *event, char *question, struct error *error) {
     const struct id id = id_derive(id_fresh().text, "report");
     return case_open(&site->queue,
                      &(struct run){.id = id, .thread = id, .event = event, .question = question},
@@ -71,18 +70,23 @@ static bool open_case(const struct worksite *site, json_t *event, char *question
            work_here(site, id.text, id.text, error);
 }
 
+json_t *request_event(const char *source, const char *title) {
+    const struct id id = id_fresh();
+    json_t *event = record_new("event", id.text);
+    json_object_update_new(event, json_pack("{s:s, s:s, s:s, s:s, s:o, s:b, s:{}}", "episode",
+                                            id_derive(id.text, "episode").text, "source", source,
+                                            "fingerprint", id.text, "level", "info", "title",
+                                            tree_string(title), "task", true, "labels"));
+    return event;
+}
+
 bool request_ask(const struct worksite *site, const char *question, struct error *error) {
     if (!check_question(question, error))
         return false;
     AUTO_FREE char *clean = clean_question(site->queue.config, question, QUESTION_LIMIT);
     AUTO_FREE char *title = clean_question(site->queue.config, question, TITLE_LIMIT);
-    const struct id id = id_fresh();
-    json_auto_t *event = record_new("event", id.text);
-    json_object_update_new(event, json_pack("{s:s, s:s, s:s, s:s, s:o, s:b, s:{}}", "episode",
-                                            id_derive(id.text, "episode").text, "source", "ask",
-                                            "fingerprint", id.text, "level", "info", "title",
-                                            tree_string(title), "task", true, "labels"));
-    return open_case(site, event, clean, error);
+    json_auto_t *event = request_event("ask", title);
+    return request_case(site, event, clean, error);
 }
 
 /* The latest firing of an episode that was never investigated; NULL if there is none. */
@@ -106,7 +110,7 @@ static bool follow_uninvestigated(const struct worksite *site, const char *typed
     if (query_resolve(site->queue.ledger, NULL, typed, &episode, &unknown) &&
         !load_firing(site->queue.ledger, episode.text, &event, error))
         return false;
-    return event != NULL && open_case(site, event, question, error);
+    return event != NULL && request_case(site, event, question, error);
 }
 
 /* Leaves last as the run that the new one follows. */
@@ -168,10 +172,21 @@ bool request_stop(const struct worksite *site, const char *typed, struct id *id,
     return true;
 }
 
+static bool stop_by_press(const struct queue *queue, const json_t *press, struct error *error) {
+    struct id thread, newest;
+    return ledger_begin(queue->ledger, error) &&
+           case_thread_of(queue, field_text(press, "episode"), &thread, error) &&
+           (thread.text[0] == '\0' ||
+            (queue_newest(queue, thread.text, &newest, error) &&
+             queue_ask_to_stop(queue, newest.text, field_text(press, "actor"), error)));
+}
+
 bool request_by_press(const struct queue *queue, const char *id, struct error *error) {
     json_auto_t *press = NULL, *event = NULL;
     if (!store_load(queue->ledger, "press", id, &press, error))
         return false;
+    if (field_is(press, "action", "stop"))
+        return stop_by_press(queue, press, error);
     if (!field_is(press, "action", "follow-up"))
         return true;
     const char *episode = field_text(press, "episode"), *text = field_text(press, "text");

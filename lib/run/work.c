@@ -5,15 +5,19 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "engine/engine.h"
+#include "learn/learn.h"
 #include "ledger/query.h"
 #include "ledger/store.h"
+#include "patrol/patrol.h"
+#include "plan/plan.h"
 #include "probe/casefile.h"
-#include "probe/posture.h"
 #include "probe/report.h"
 #include "probe/walk.h"
 #include "run/case.h"
 #include "json/field.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The model's own deadline comes first, so that its breaker learns of a server that hangs. */
@@ -27,7 +31,9 @@ struct job {
     struct members members;
     json_t *earlier; /* The report that it follows. */
     struct runbook runbook;
-    struct sandbox sandbox;
+    struct venue venue;
+    char *instructions; /* These two are a signed plan's. */
+    char *request;
     struct inquiry inquiry;
     int64_t time_limit;
     int64_t looked_at;
@@ -35,7 +41,9 @@ struct job {
 
 static void job_release(struct job *job) {
     inquiry_release(&job->inquiry);
-    sandbox_release(&job->sandbox);
+    venue_release(&job->venue);
+    free(job->instructions);
+    free(job->request);
     runbook_release(&job->runbook);
     json_decref(job->earlier);
     members_release(&job->members);
@@ -81,6 +89,11 @@ static bool recall_calls(struct job *job, struct error *error) {
 static bool follow_runbook(struct job *job, struct error *error) {
     struct inquiry *inquiry = &job->inquiry;
     AUTO_LIST faults = {0};
+    bool walked;
+    if (!patrol_walk(inquiry, &walked, error))
+        return false;
+    if (walked)
+        return true;
     inquiry_wait(inquiry, "the runbook's checks");
     runbook_choose(&job->runbook, inquiry->config, inquiry->event, &faults);
     for (size_t i = 0; i < faults.count; i++) {
@@ -114,20 +127,30 @@ static bool ask_model(struct job *job, const json_t *runbooks, struct error *err
                                           .earlier = job->earlier,
                                           .related = related,
                                           .alerts = job->members.count,
-                                          .runbooks = runbooks};
+                                          .runbooks = runbooks,
+                                          .instructions = job->instructions,
+                                          .request = job->request};
     return queue_save_progress(&job->site->queue, job->run.id.text, progress, error) &&
-           ledger_commit(inquiry->ledger, error) && agent_investigate(inquiry, &assignment, error);
+           ledger_commit(inquiry->ledger, error) &&
+           (engine_is_chosen(inquiry) ? engine_investigate : agent_investigate)(inquiry,
+                                                                                &assignment, error);
 }
 
 static bool investigate(struct job *job, struct error *error) {
     struct inquiry *inquiry = &job->inquiry;
-    const bool has_model = agent_model(inquiry->config) != NULL;
+    const bool has_model = agent_model(inquiry->config) != NULL || engine_is_chosen(inquiry);
     json_auto_t *runbooks = runbook_catalogue(inquiry->config);
     json_t *posture = NULL;
     struct error fault;
     note_what_steers(inquiry, runbooks);
+    if (plan_is_work_node(inquiry->config)) {
+        if (!plan_admit(inquiry, &job->instructions, &job->request, error))
+            return false;
+        if (job->request == NULL)
+            return true;
+    }
     inquiry_wait(inquiry, "proving the sandbox");
-    if (!posture_prove(&job->sandbox, inquiry->config, &posture, &fault)) {
+    if (!venue_open(&job->venue, inquiry->config, &posture, &fault)) {
         if (!stop_requested())
             inquiry_settle(inquiry, "refused", "%s", fault.message);
         return true;
@@ -136,9 +159,13 @@ static bool investigate(struct job *job, struct error *error) {
     if (job->run.question != NULL && !has_model)
         inquiry_note_unknown(inquiry,
                              "The answer to the question itself, which needs [probe] model.");
-    if ((job->earlier == NULL || !has_model) && !follow_runbook(job, error))
+    bool spared = false;
+    if (job->request == NULL && (job->earlier == NULL || !has_model) &&
+        (!follow_runbook(job, error) ||
+         (has_model && job->run.question == NULL &&
+          !learn_spares_model(inquiry, &job->runbook, &spared, error))))
         return false;
-    return !has_model || stop_requested() || ask_model(job, runbooks, error);
+    return !has_model || spared || stop_requested() || ask_model(job, runbooks, error);
 }
 
 /* Returns false if the run is to stay queued, since it is the program that is stopping. */
@@ -241,12 +268,13 @@ static bool take_up(struct job *job, struct error *error) {
         json_decref(job->run.event);
         job->run.event = json_incref(json_array_get(job->members.events, 0));
     }
+    venue_choose(&job->venue, queue->config, job->run.event);
     job->inquiry = (struct inquiry){.ledger = queue->ledger,
                                     .config = queue->config,
                                     .onlooker = job->site->onlooker,
                                     .event = job->run.event,
                                     .id = job->run.id,
-                                    .sandbox = &job->sandbox};
+                                    .venue = &job->venue};
     inquiry_start(&job->inquiry);
     return recall_calls(job, error) && queue_count_attempt(queue, &job->run, error) &&
            ledger_commit(queue->ledger, error);
@@ -254,8 +282,7 @@ static bool take_up(struct job *job, struct error *error) {
 
 bool work_on(const struct worksite *site, const char *id, struct error *error) {
     AUTO(job_release)
-    struct job job = {
-        .site = site, .sandbox = SANDBOX_NONE, .time_limit = limits_of(site->queue.config).time};
+    struct job job = {.site = site, .time_limit = limits_of(site->queue.config).time};
     if (!queue_load(&site->queue, id, &job.run, error))
         return false;
     if (!job.run.open)

@@ -8,7 +8,7 @@ peers=$PWD/build/peers
 
 servers='xinetd openbsd-inetd prometheus-alertmanager nginx'
 installed='libbsd0 libevent-2.1-7 libnsl2 libpcre2-8-0 libsystemd0 libtirpc3 libwrap0 netbase'
-installed="$installed openssl wrk"
+installed="$installed openssl python3-aiosmtpd wrk"
 command -v node >/dev/null || installed="$installed nodejs"
 command -v npm >/dev/null || installed="$installed npm"
 command -v systemd-socket-activate >/dev/null || installed="$installed systemd"
@@ -30,5 +30,6 @@ for package in "$downloads"/*.deb; do dpkg -x "$package" "$peers"; done
 LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr/share/prometheus//alertmanager|g' \
     "$peers/usr/bin/prometheus-alertmanager"
 
-npm install --prefix "$peers" --ignore-scripts --no-audit --no-fund --no-save standardwebhooks@1.0.0
+npm install --prefix "$peers" --ignore-scripts --no-audit --no-fund --no-save \
+    standardwebhooks@1.0.0 markdown-it@15.0.3
 echo "install.sh: the peers are in $peers"

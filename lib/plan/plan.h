@@ -1,0 +1,14 @@
+/* A work node: it investigates nothing, and carries out only a plan that a person signed. */
+#pragma once
+
+#include "probe/inquiry.h"
+
+/* Whether the configuration makes this a work node. */
+bool plan_is_work_node(const struct config *config);
+
+/*
+ * Called on a work node before anything is run for an inquiry. Either it settles the inquiry as
+ * refused, or it sets what the model is told in place of the investigator's instructions, and what
+ * it is asked to do; the caller frees both. Fails only if the ledger does.
+ */
+bool plan_admit(struct inquiry *inquiry, char **instructions, char **request, struct error *error);
