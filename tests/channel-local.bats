@@ -101,12 +101,14 @@ print(*("v1," + base64.b64encode(hmac.digest(key, b"c1.1700000000." + sys.argv[1
     equal "$(result '.outcome + ": " + .error')" "channel-failed: cannot run $PWD/./absent: No such file or directory"
 }
 
-@test "a command that hangs is ended, and what it prints never reaches stdout" {
-    script_channel <<<'echo chatter; exec sleep 600'
+@test "a command that hangs is ended with its children, and what it prints never reaches stdout" {
+    script_channel <<<'echo chatter; sleep 90 & wait'
     configure <<<'timeout = 200ms'
     run -0 --separate-stderr hook-notify < <(event e1)
     equal "$(jq -r .kind <<<"$output" | xargs)" "event delivery"
     equal "$(picked delivery '.state + ": " + .error')" "retry: the command timed out"
+    no_child() { [ -z "$(our_processes sleep)" ]; }
+    PATIENCE=20 eventually no_child
 }
 
 @test "sendmail gets a well-formed message, and a later one joins its thread" {

@@ -233,12 +233,6 @@ channel-failed hookline.conf:42: key: ${UNSET} is not set'
     equal "$(result '[.outcome, (.body | fromjson.chat_id)]')" '["done",-1001234567890]'
 }
 
-@test "Discord's word that the allowance is spent is passed on, even with a success" {
-    plan '[200, {"id": "7"}, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset-After": "1.5"}]'
-    send discord
-    equal "$(result '[.outcome, .wait]')" '["done",1500]'
-}
-
 @test "ntfy takes a topic's own address and a password, and rings by importance" {
     configure <<<$'[channel phone]\ntype = ntfy\n'"url = $SITE/ntfy/s3cret-topic/"$'\nuser = phil\n'"password = $KEY"
     send phone '{}, {importance: "high"}, {tone: "warning"}, {tone: "good"}'

@@ -92,13 +92,16 @@ payload() {
     equal "$(arrived ops)" "verdict recovery verdict recovery verdict recovery"
 }
 
-@test "a graver alert takes the group's last message at once, and a question is answered beyond it" {
-    for host in 1 2 3 4 5; do alerts "$host" "$host" '{level: "low"}' | deliver; done
-    alerts 6 6 '{level: "critical"}' | deliver
-    alerts 7 7 '{level: "critical"}' | deliver
+@test "the group's last message is kept for its first critical, and a question is answered beyond it" {
+    for host in 1 2 3 4; do alerts "$host" "$host" '{level: "low"}' | deliver; done
+    alerts 5 5 '{level: "medium"}' | deliver
+    sweep 09:04:00
+    alerts 6 7 '{level: "critical"}' | deliver
     equal "$(arrived ops .heading)" "low low low low critical"
     stored event 'select(.fingerprint == "f5") | {kind: "report", id: "q", at, episode, title, rule, outcome: "done", question: "Why?"}' | deliver
     equal "$(requests '.card.sections[0].text' | tail -n 1)" "Why?"
+    sweep 09:10:00
+    equal "$(requests .card.text | tail -n 1)" "2 firing."
 }
 
 @test "group-by relates alerts by their labels, and a channel with no grouping gets them all" {

@@ -50,10 +50,21 @@ sent_to() { requests "select(.platform == \"$1\" and .accepted).body | fromjson 
     equal "$(sent_to pagerduty .dedup_key | xargs -n 1 | uniq | wc -l)" 1
 }
 
-@test "a proposal whose verdict went only to a pager finds a channel for people" {
+@test "when Discord says with a success that its allowance is spent, the next card waits that long" {
+    route_to discord
+    plan '[200, {"id": "7"}, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset-After": "'{0.01,20}'"}]'
+    alerts 1 3 '{rule: "R\(.)"}' | deliver
+    sweep 09:00:09
+    equal "$(wc -l <hooks/requests)" 2
+    sweep 09:00:20
+    equal "$(stored delivery .state | xargs)" "sent sent sent"
+}
+
+@test "a proposal whose verdict went only to a pager finds a channel for people, and so does its fate" {
     route_to pagerduty
     configure <<<$'[notify]\noperator = teams'
     propose "touch mended"
+    hook-approve reject "$PROPOSAL" --reason No. >/dev/null
     hook-ledger cat | hook-notify >/dev/null
-    equal "$(stored delivery '.card_kind + ":" + .channel' | sort | xargs)" "proposal:teams verdict:pagerduty"
+    equal "$(stored delivery '.card_kind + ":" + .channel' | sort | xargs)" "proposal:teams rejection:teams verdict:pagerduty"
 }

@@ -19,6 +19,8 @@ setup() { press_setup; }
     hook-run
     equal "$(stored ack '.rule + " " + .actor')" \
         $'QueueLong slack:U42\nSecond telegram:7000000001\nThird mattermost:k3x'
+    equal "$(stored delivery 'select(.card_kind == "confirmation").channel')" s
+    contains "$(cat chats/s)" '(slack:U42) pressed \"Acknowledge\". Acknowledged.'
     fire '{level: "high"}'
     equal "$(stored event .held | tail -n 1)" acked
     [ ! -e chats/fetched ]
@@ -127,13 +129,14 @@ setup() { press_setup; }
 }
 
 @test "a press that the recovery overtook is refused by the pipeline, with a card" {
-    channel telegram t
+    channel slack s
     fire
     alert '{status: "resolved"}'
-    equal "$(press t Silence 1)" '200 Silenced.'
+    equal "$(press s Silence U1)" 200
     hook-run
     equal "$(count silence) $(stored reject .reason)" '0 the alert has ended'
-    contains "$(cat chats/t)" 'he alert has ended'
+    contains "$(cat chats/s)" 'he alert has ended'
+    lacks "$(cat chats/s)" Silenced
 }
 
 @test "a press counts as the door stored it, never as stdin tells it" {
@@ -237,6 +240,17 @@ print(base64.b64encode(hashlib.sha256(input().encode()).digest()).decode())')
     at && equal "$(visit "$link")" 200
     rm state/node.key
     equal "$(confirm "$link")$(visit "$URL/press/")$(count press)" 4044040
+}
+
+@test "-n shows the buttons as the ledger would keep them, and reads no key" {
+    channel mattermost m && channel slack s && channel webhook w
+    propose "touch mended"
+    hook-ledger cat >input
+    hook-notify -n <input | jq -r .body | sort >previews
+    [ ! -e state/node.key ]
+    contains "$(cat previews)" 'Approve: touch mended'
+    hook-notify <input >/dev/null
+    equal "$(stored delivery .body | sort)" "$(cat previews)"
 }
 
 @test "a button's command does what the button does" {

@@ -6,7 +6,10 @@
 #include "base/utf8.h"
 #include "base/words.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { MESSAGE_LIMIT = 255 };
 
@@ -32,6 +35,18 @@ static void fail_by_exit(struct parcel *parcel, struct process_result *result) {
     parcel_fail(parcel, &meaning, last_line != NULL ? last_line : errors);
 }
 
+static bool lead_group(const void *context) {
+    (void)context;
+    return setpgid(0, 0) == 0;
+}
+
+/* One that ended by itself keeps its children: sendmail leaves one to deliver the message. */
+static void end_group_if_running(pid_t child) {
+    siginfo_t ending = {0};
+    if (waitid(P_PID, (id_t)child, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 && ending.si_pid == 0)
+        kill(-child, SIGKILL);
+}
+
 void parcel_run(struct parcel *parcel, struct list *command, struct buffer *output) {
     if (strchr(command->items[0], '/') != NULL) {
         char *path = path_from(parcel->sending->channel->config->folder, command->items[0]);
@@ -41,7 +56,9 @@ void parcel_run(struct parcel *parcel, struct list *command, struct buffer *outp
     const struct process process = {.argv = command->items,
                                     .input = parcel->body.data,
                                     .timeout = parcel_timeout(parcel),
-                                    .contained = true};
+                                    .contained = true,
+                                    .prepare = lead_group,
+                                    .dismiss = end_group_if_running};
     AUTO_RESULT result = {0};
     process_run(&process, &result);
     if (result.exit_status != 0)

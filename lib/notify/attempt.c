@@ -38,9 +38,8 @@ static bool send_card(struct attempt *attempt, struct error *error) {
     const bool replies = !opens_thread(card) && !card_is(card, "reminder digest");
     if ((replies && !audience_find_thread(round->outbox, letter->episode.text, round->channel,
                                           &thread, error)) ||
-        (!round->courier->dry &&
-         !buttons_offer(round->outbox->ledger, round->outbox->config, round->channel,
-                        round->traits.buttons, card, error)) ||
+        !buttons_offer(round->outbox->ledger, round->outbox->config, round->channel,
+                       round->traits.buttons, round->courier->dry, card, error) ||
         !round_commit(round, error))
         return false;
     attempt->sending = (struct sending){.channel = round->section,
@@ -105,10 +104,9 @@ static bool close_members(struct attempt *attempt, struct wreck *wreck, struct e
 static bool succeed(struct attempt *attempt, struct error *error) {
     struct round *round = attempt->round;
     const struct letter *letter = attempt->letter;
-    *attempt->breaker = (struct breaker){0};
     return round_store(round, describe(attempt, letter->delivery.text, "sent"), error) &&
            group_note(round, letter->card, letter->topic.text, error) &&
-           breaker_reset(round->outbox, round->channel, error) &&
+           breaker_succeed(round, attempt->breaker, &attempt->sending, error) &&
            sql_write(round->outbox->ledger, error,
                      "UPDATE outbox SET state = 'waiting' WHERE config = ? AND channel = ?"
                      " AND state = 'parked'",

@@ -43,15 +43,37 @@ bool breaker_reset(const struct outbox *outbox, const char *channel, struct erro
                      outbox->config->path, channel);
 }
 
+static int64_t wait_asked(const struct sending *sending) {
+    return sending->retry_after < HOUR ? sending->retry_after : HOUR;
+}
+
+bool breaker_succeed(const struct round *round, struct breaker *breaker,
+                     const struct sending *sending, struct error *error) {
+    *breaker = (struct breaker){0};
+    if (sending->retry_after <= 0)
+        return breaker_reset(round->outbox, round->channel, error);
+    breaker->until = clock_now() + wait_asked(sending);
+    return breaker_save(round, breaker, error);
+}
+
+bool breaker_is_open(const struct breaker *breaker) {
+    return breaker->failures > 0 && wait_end(breaker->until) > clock_now();
+}
+
+int64_t breaker_rest(const struct breaker *breaker) {
+    const int64_t left = wait_end(breaker->until) - clock_now();
+    return breaker->failures == 0 && left > 0 ? left : 0;
+}
+
 static int64_t backoff(int64_t failures, int64_t longest) {
     const int64_t wait = FIRST_BACKOFF << (failures < 1 ? 0 : failures < 8 ? failures - 1 : 7);
     return wait < longest ? wait : longest;
 }
 
 int64_t breaker_count(struct breaker *breaker, const struct sending *sending, int64_t attempt) {
-    const int64_t now = clock_now(),
-                  asked = sending->retry_after < HOUR ? sending->retry_after : HOUR;
-    breaker->failures++;
+    const int64_t now = clock_now(), asked = wait_asked(sending);
+    if (breaker->failures++ == 0)
+        breaker->until = 0;
     breaker->error = sending->error;
     if (breaker->failing_since == 0 || breaker->failing_since > now)
         breaker->failing_since = now;

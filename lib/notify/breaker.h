@@ -21,5 +21,14 @@ bool breaker_load(const struct round *round, struct breaker *breaker, struct err
 bool breaker_save(const struct round *round, const struct breaker *breaker, struct error *error);
 bool breaker_reset(const struct outbox *outbox, const char *channel, struct error *error);
 
+/* Closes it. A platform may ask for a rest even so, which is kept like a pace and is no failure. */
+bool breaker_succeed(const struct round *round, struct breaker *breaker,
+                     const struct sending *sending, struct error *error);
+
+bool breaker_is_open(const struct breaker *breaker);
+
+/* What is left of such a rest; 0 if nothing. */
+int64_t breaker_rest(const struct breaker *breaker);
+
 /* Counts a failed attempt, the given one at its card, and returns when to try that card again. */
 int64_t breaker_count(struct breaker *breaker, const struct sending *sending, int64_t attempt);

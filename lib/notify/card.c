@@ -3,15 +3,8 @@
 #include "base/text.h"
 #include "notify/look.h"
 #include "press/action.h"
+#include "press/platform.h"
 #include "record/level.h"
-#include "record/story.h"
-
-static void add_sentences(json_t *card, const char *heading, const json_t *sentences) {
-    AUTO_LIST lines = {0};
-    tree_to_list(sentences, &lines);
-    AUTO_FREE char *text = list_join(&lines, "\n");
-    card_add_section(card, heading, text, false);
-}
 
 static void add_verdict_commands(json_t *card) {
     const char *episode = field_text(card, "episode");
@@ -58,136 +51,6 @@ static bool fill_event(json_t *card, const json_t *event) {
     return true;
 }
 
-static void add_report_note(json_t *card, const json_t *report) {
-    const json_t *cost = json_object_get(report, "cost_usd");
-    const bool by_model = json_is_string(json_object_get(report, "model"));
-    AUTO_BUFFER note = {0};
-    if (*field_text(report, "runbook") != '\0')
-        buffer_printf(&note, "From the %s runbook, on", field_text(report, "runbook"));
-    else if (by_model)
-        buffer_add_text(&note, "On");
-    else
-        return;
-    buffer_printf(&note, " %s: %s.", field_text(report, "host"), field_text(report, "method"));
-    if (by_model)
-        buffer_printf(&note, " Model: %s. Cost: ", field_text(report, "model"));
-    if (by_model && json_is_number(cost))
-        buffer_printf(&note, "$%.4f.", json_number_value(cost));
-    else if (by_model)
-        buffer_add_text(&note, "unknown.");
-    card_set(card, "note", note.data, TEXT_LIMIT);
-}
-
-/* A model chose the command, so the reader is shown that too: echo would print anything. */
-static void add_observation(json_t *card, const json_t *observation) {
-    const char *from = field_text(observation, "from");
-    AUTO_FREE char *text =
-        xformat("%s%.*s%s%s", *from != '\0' ? "$ " : "", (int)strcspn(from, "\n"), from,
-                *from != '\0' ? "\n" : "", field_text(observation, "quote"));
-    AUTO_FREE char *heading = xstrdup(field_text(observation, "text"));
-    if (text_ends(heading, "."))
-        heading[strlen(heading) - 1] = '\0';
-    card_add_section(card, heading, text, true);
-}
-
-static bool fill_report(json_t *card, const json_t *report) {
-    const bool done = field_is(report, "outcome", "done");
-    const json_t *observed = json_object_get(report, "observed");
-    const char *question = field_text(report, "question");
-    /* That there was nothing to check with is on record, but is no reason to interrupt anyone. */
-    if (json_is_string(json_object_get(report, "held")) ||
-        (done && *question == '\0' && json_is_null(json_object_get(report, "runbook")) &&
-         json_is_null(json_object_get(report, "model"))))
-        return false;
-    card_set_look(card, "report",
-                  *field_text(report, "ended_by") != '\0' ? "report, cut short"
-                  : !done                                 ? "not investigated"
-                  : *question != '\0'                     ? "answer"
-                                                          : "report",
-                  done ? "plain" : "warning", field_text(report, "conclusion"));
-    if (*question != '\0')
-        card_set(card, "question", question, TEXT_LIMIT);
-    card_add_section(card, "Question", question, false);
-    for (size_t i = 0; i < json_array_size(observed); i++)
-        add_observation(card, json_array_get(observed, i));
-    add_sentences(card, "Inferred", json_object_get(report, "inferred"));
-    add_sentences(card, "Not known", json_object_get(report, "unknown"));
-    add_report_note(card, report);
-    if (*field_text(report, "episode") != '\0')
-        card_add_command(card, "hook-probe follow", field_text(report, "episode"),
-                         "\"your question\"");
-    return true;
-}
-
-static void add_step(json_t *card, const char *heading, const json_t *step) {
-    AUTO_BUFFER command = {0};
-    story_add_command(&command, json_object_get(step, "argv"));
-    card_add_section(card, heading, buffer_text(&command), true);
-}
-
-static bool fill_proposal(json_t *card, const json_t *proposal) {
-    const json_t *steps = json_object_get(proposal, "steps");
-    card_set_look(card, "proposal", "proposal", "warning", "Nothing runs until a person signs it.");
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        AUTO_FREE char *heading = xformat("Step %zu, on %s", i + 1, field_text(step, "host"));
-        add_step(card, heading, step);
-        card_add_section(card, "Risk", field_text(step, "risk"), false);
-        card_add_section(card, "Undo", field_text(step, "undo"), false);
-    }
-    card_add_command(card, "hook-approve approve --key ~/.ssh/id_ed25519",
-                     field_text(proposal, "id"), "");
-    card_add_command(card, "hook-approve reject", field_text(proposal, "id"), "");
-    return true;
-}
-
-/* An approval needs no card of its own: its execution names the signer. */
-static bool fill_approval(json_t *card, const json_t *approval) {
-    AUTO_FREE char *text = xformat("%s rejected the proposed fix. The alert still needs a person.",
-                                   field_text(approval, "actor"));
-    card_set_look(card, "rejection", "fix rejected", "warning", text);
-    card_add_section(card, "Reason", field_text(approval, "reason"), false);
-    return field_is(approval, "decision", "rejected");
-}
-
-static bool fill_execution(json_t *card, const json_t *execution) {
-    const bool done = field_is(execution, "outcome", "done");
-    const bool failed = field_is(execution, "outcome", "failed");
-    AUTO_FREE char *text =
-        xformat("Signed by %s. %s", field_text(execution, "actor"),
-                done ? "It counts as held once the alert ends." : "It will not be run again.");
-    card_set_look(card, "execution",
-                  done     ? "fix ran"
-                  : failed ? "fix failed"
-                           : "fix interrupted",
-                  done ? "plain" : "urgent", text);
-    const json_t *steps = json_object_get(execution, "steps");
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        AUTO_FREE char *heading =
-            field_is(step, "state", "ran")
-                ? xformat("Step %zu, exit %lld", i + 1, (long long)field_integer(step, "exit"))
-                : xformat("Step %zu, %s", i + 1, field_text(step, "state"));
-        add_step(card, heading, step);
-        if (field_integer(step, "exit") != 0)
-            card_add_section(card, "It said", field_text(step, "errors"), true);
-    }
-    return true;
-}
-
-static bool fill_verification(json_t *card, const json_t *verification) {
-    const json_t *held = json_object_get(verification, "held");
-    AUTO_FREE char *text = xformat("%s.", field_text(verification, "reason"));
-    if (*text >= 'a' && *text <= 'z')
-        *text += 'A' - 'a';
-    if (json_is_boolean(held))
-        card_set_look(card, "verification", json_is_true(held) ? "fix held" : "fix did not hold",
-                      json_is_true(held) ? "good" : "urgent", text);
-    else
-        card_set_look(card, "verification", "fix not proved", "plain", text);
-    return true;
-}
-
 static bool fill_ack(json_t *card, const json_t *ack) {
     AUTO_FREE char *text = xformat("%s is on it.", field_text(ack, "actor"));
     card_set_look(card, "ack", "acknowledged", "plain", text);
@@ -195,13 +58,33 @@ static bool fill_ack(json_t *card, const json_t *ack) {
     return true;
 }
 
+/* The name is the person's own choice, so the platform's id goes with it. */
+static char *name_presser(const json_t *record) {
+    const char *actor = field_text(record, "actor"), *name = field_text(record, "actor_name");
+    return *name != '\0' ? xformat("%s (%s)", name, actor) : xstrdup(actor);
+}
+
 static bool fill_refusal(json_t *card, const json_t *reject) {
-    AUTO_FREE char *title =
-        xformat("The button that %s pressed did nothing", field_text(reject, "actor"));
+    AUTO_FREE char *person = name_presser(reject);
+    AUTO_FREE char *title = xformat("The button that %s pressed did nothing", person);
     card_set_look(card, "notice", "refused", "warning", field_text(reject, "reason"));
     card_set(card, "title", title, TITLE_LIMIT);
+    card_add_section(card, "The alert", field_text(reject, "title"), false);
     return *field_text(reject, "channel") != '\0' && *field_text(reject, "actor") != '\0' &&
            *field_text(reject, "reason") != '\0';
+}
+
+/* A press on a proposal is answered by the card of its approval or its execution. */
+static bool fill_press(json_t *card, const json_t *press) {
+    const struct action *action = action_find(field_text(press, "action"));
+    if (action == NULL || action->on_proposal || !platform_is_mute(field_text(press, "actor")))
+        return false;
+    AUTO_FREE char *person = name_presser(press);
+    AUTO_BUFFER label = {0};
+    action_add_label(&label, action, press);
+    AUTO_FREE char *text = xformat("%s pressed \"%s\". %s", person, label.data, action->done);
+    card_set_look(card, "confirmation", "noted", "plain", text);
+    return true;
 }
 
 json_t *card_for(const json_t *record) {
@@ -210,12 +93,13 @@ json_t *card_for(const json_t *record) {
         bool (*fill)(json_t *card, const json_t *record);
     } fillers[] = {
         {"event", fill_event},
-        {"report", fill_report},
-        {"proposal", fill_proposal},
-        {"approval", fill_approval},
-        {"execution", fill_execution},
-        {"verification", fill_verification},
+        {"report", card_fill_report},
+        {"proposal", card_fill_proposal},
+        {"approval", card_fill_approval},
+        {"execution", card_fill_execution},
+        {"verification", card_fill_verification},
         {"ack", fill_ack},
+        {"press", fill_press},
         {"reject", fill_refusal},
     };
     for (size_t i = 0; i < COUNT(fillers); i++) {
@@ -232,6 +116,10 @@ bool card_is(const json_t *card, const char *kinds) {
 }
 
 bool card_is_answer(const json_t *card) {
-    return card_is(card, "rejection execution verification ack") ||
-           json_object_get(card, "question") != NULL;
+    return card_is(card, "endorsement rejection execution verification ack confirmation") ||
+           json_object_get(card, "question") != NULL || json_object_get(card, "rejection") != NULL;
+}
+
+bool card_is_finding(const json_t *card) {
+    return field_is(card, "kind", "report") && *field_text(card, "role") != '\0';
 }

@@ -15,3 +15,6 @@ bool card_is(const json_t *card, const char *kinds);
 /* Whether it tells the outcome of something that a person did. Such a card never waits in a group.
  */
 bool card_is_answer(const json_t *card);
+
+/* Whether a card, or its record, is one role's own part of a report. */
+bool card_is_finding(const json_t *card);

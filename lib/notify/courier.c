@@ -33,32 +33,52 @@ static bool choose(struct round *round, struct letter *letter, bool *alone, stru
     return true;
 }
 
-static bool is_open(const struct breaker *breaker) {
-    return wait_end(breaker->until) > clock_now();
+/* Naps a little if the topic is still getting cards. Under a set clock no lull would ever come. */
+static bool nap_for_lull(struct round *round, const char *topic, bool *napped,
+                         struct error *error) {
+    const int64_t before = clock_now();
+    int64_t newest;
+    if (!round_commit(round, error) || !group_newest(round, topic, &newest, error))
+        return false;
+    const int64_t wait = newest <= clock_now() ? newest + LULL - clock_now() : 0;
+    if (wait > 0)
+        stop_poll(NULL, 0, wait < LULL / 10 ? wait : LULL / 10);
+    *napped = wait > 0 && clock_now() != before;
+    return true;
 }
 
 static bool send_due(struct round *round, struct breaker *breaker, bool *held_up,
                      struct error *error) {
-    int64_t earned = 0; /* Sends that a nap has paid for, though a set clock does not show it. */
-    while (!stop_requested() && !is_open(breaker)) {
+    int64_t earned = 0;   /* Sends that a nap has paid for, though a set clock does not show it. */
+    int64_t patience = 0; /* What came while a digest was going must not get the next to itself. */
+    while (!stop_requested() && !breaker_is_open(breaker)) {
         AUTO_LETTER letter = {0};
-        bool alone;
+        bool alone, napped = false;
         int64_t wait;
         if (!choose(round, &letter, &alone, error) || !pace_wait(round, &wait, error))
             return false;
+        if (breaker_rest(breaker) > wait)
+            wait = breaker_rest(breaker);
         if (letter.number == 0 || wait > LONGEST_NAP) {
             *held_up = letter.number != 0;
             return true;
         }
+        if (!alone && clock_elapsed() < patience &&
+            !nap_for_lull(round, letter.topic.text, &napped, error))
+            return false;
+        if (napped)
+            continue;
         if (wait > 0 && earned-- == 0) {
             /* Afterwards it chooses again, since a critical may have come meanwhile. */
             const int64_t before = clock_now();
             if (!round_commit(round, error))
                 return false;
             stop_poll(NULL, 0, wait);
-            earned = clock_now() == before ? round->traits.burst : 0;
+            earned = clock_now() != before ? 0 : round->traits.burst > 0 ? round->traits.burst : 1;
         } else if (!(alone ? attempt_letter : attempt_digest)(round, breaker, &letter, error)) {
             return false;
+        } else if (!alone && patience == 0 && !round->courier->dry) {
+            patience = clock_elapsed() + LONGEST_WAIT_FOR_LULL;
         }
     }
     *held_up = true;
@@ -84,8 +104,8 @@ static bool run_round(struct courier *courier, const char *channel, bool *held_u
     struct breaker breaker;
     if (!breaker_load(&round, &breaker, error))
         return false;
-    const bool stale =
-        !round.traits.machine && !is_open(&breaker) && breaker_outage(&breaker) >= LONG_OUTAGE;
+    const bool stale = !round.traits.machine && !breaker_is_open(&breaker) &&
+                       breaker_outage(&breaker) >= LONG_OUTAGE;
     return (!stale || rescue_fold_stale(&round, error)) &&
            send_due(&round, &breaker, held_up, error) && rescue_divert(&round, &breaker, error) &&
            forget_failures(&round, &breaker, error) && round_commit(&round, error);
@@ -114,17 +134,13 @@ bool courier_serve(struct courier *courier, const char *channel, struct error *e
     return true;
 }
 
-/* How long until the group of the first digest that is due has had a lull; 0 if none is due. */
-static bool time_to_lull(struct courier *courier, const char *channel, int64_t *wait,
-                         struct error *error) {
+static bool nap_for_first_digest(struct courier *courier, const char *channel, bool *napped,
+                                 struct error *error) {
     AUTO_ROUND round = round_start(courier, channel);
     AUTO_LETTER first = {0};
-    int64_t newest = 0;
-    if (!group_find_due(&round, &first, error) ||
-        (first.number != 0 && !group_newest(&round, first.topic.text, &newest, error)))
-        return false;
-    *wait = newest <= clock_now() && newest + LULL > clock_now() ? newest + LULL - clock_now() : 0;
-    return true;
+    *napped = false;
+    return group_find_due(&round, &first, error) &&
+           (first.number == 0 || nap_for_lull(&round, first.topic.text, napped, error));
 }
 
 /*
@@ -139,15 +155,10 @@ static bool await_lull(struct courier *courier, const char *channel, struct erro
     if (!claim_try(&claim, config->state, "lull", name, error))
         return false;
     courier->closing = claim_held(&claim);
-    while (courier->closing && clock_elapsed() < deadline && !stop_requested()) {
-        const int64_t before = clock_now();
-        int64_t wait;
-        if (!time_to_lull(courier, channel, &wait, error))
+    for (bool napped = courier->closing;
+         napped && clock_elapsed() < deadline && !stop_requested();) {
+        if (!nap_for_first_digest(courier, channel, &napped, error))
             return false;
-        if (wait > 0)
-            stop_poll(NULL, 0, wait < LULL / 10 ? wait : LULL / 10);
-        if (wait == 0 || clock_now() == before) /* Under a set clock no lull would ever come. */
-            break;
     }
     return true;
 }

@@ -84,6 +84,14 @@ static void add_proposal(struct roundup *roundup, const json_t *card) {
                           json_pack("{s:s, s:s}", "heading", heading, "text", text));
 }
 
+/* A conclusion that was doubted, or only rehearsed, must not lose its warning in a digest. */
+static void add_report(struct roundup *roundup, const json_t *card) {
+    const char *text = *field_text(card, "text") != '\0' ? field_text(card, "text") : rule_of(card);
+    AUTO_FREE char *headed = xformat("[%s] %s", field_text(card, "heading"), text);
+    count_one(roundup->reports, field_is(card, "heading", "report") ? text : headed,
+              SENTENCE_LIMIT);
+}
+
 void roundup_add(struct roundup *roundup, json_t *card) {
     const enum level level = level_from_name(field_text(card, "importance"), LEVEL_MEDIUM);
     roundup->gravest = level > roundup->gravest ? level : roundup->gravest;
@@ -94,9 +102,7 @@ void roundup_add(struct roundup *roundup, json_t *card) {
     } else if (card_is(card, "proposal")) {
         add_proposal(roundup, card);
     } else if (card_is(card, "report")) {
-        count_one(roundup->reports,
-                  *field_text(card, "text") != '\0' ? field_text(card, "text") : rule_of(card),
-                  SENTENCE_LIMIT);
+        add_report(roundup, card);
     } else {
         count_one(roundup->others, field_text(card, "title"), SENTENCE_LIMIT);
     }

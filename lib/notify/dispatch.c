@@ -7,6 +7,9 @@
 #include "notify/rescue.h"
 #include "json/field.h"
 
+#define CARDED_KEPT_FOR (30 * DAY)
+#define FIX_SEQUELS "endorsement rejection execution verification"
+
 bool dispatcher_start(struct dispatcher *dispatcher, struct ledger *ledger,
                       const struct config *config, struct error *error) {
     dispatcher->outbox = (struct outbox){ledger, config};
@@ -36,9 +39,17 @@ static bool gather_audience(const struct outbox *outbox, const json_t *record, j
     return true;
 }
 
+/* Whoever was asked to approve a fix hears what became of it, though they had no verdict. */
+static void add_approvers(const struct routes *routes, const json_t *record, json_t *addresses) {
+    json_auto_t *proposal = json_copy((json_t *)record);
+    field_set_text(proposal, "kind", "proposal");
+    if (routes_single_out(routes, proposal))
+        json_object_update_missing_new(addresses, routes_choose(routes, proposal));
+}
+
 static bool address(const struct dispatcher *dispatcher, const json_t *record, const json_t *card,
                     json_t *addresses, struct error *error) {
-    if (field_is(record, "kind", "reject")) {
+    if (text_among(field_text(record, "kind"), "press reject")) {
         field_set_text(addresses, field_text(record, "channel"), "");
         return true;
     }
@@ -46,19 +57,26 @@ static bool address(const struct dispatcher *dispatcher, const json_t *record, c
     if (!gather_audience(&dispatcher->outbox, record, audience, error))
         return false;
     const bool opens = card_is(card, "verdict"), known = json_object_size(audience) > 0;
-    const bool follows = card_is(card, "ack") ||
-                         (known && !opens && !routes_single_out(&dispatcher->routes, record));
+    const bool follows = card_is(card, "ack") || (known && !opens && !card_is_finding(card) &&
+                                                  !routes_single_out(&dispatcher->routes, record));
     if (!follows)
         json_object_update_new(addresses, routes_choose(&dispatcher->routes, record));
     (follows || opens ? json_object_update : json_object_update_existing)(addresses, audience);
+    if (card_is(card, FIX_SEQUELS))
+        add_approvers(&dispatcher->routes, record, addresses);
     if (json_object_size(addresses) > 1)
         json_object_del(addresses, NO_CHANNEL);
     return true;
 }
 
-/* A fix waits for a person, so one whose verdict went only to a pager must find one elsewhere. */
-static bool place_proposal(const struct outbox *outbox, const json_t *card, json_t *addresses,
-                           struct error *error) {
+static bool needs_a_reader(const json_t *card) {
+    return card_is(card, "proposal " FIX_SEQUELS) ||
+           (json_object_get(card, "question") != NULL && !card_is_finding(card));
+}
+
+/* For a card whose verdict went only to a pager, which takes no other. */
+static bool find_reader(const struct outbox *outbox, const json_t *card, json_t *addresses,
+                        struct error *error) {
     const char *channel, *heir;
     json_t *topic;
     json_object_foreach (addresses, channel, topic) {
@@ -78,7 +96,7 @@ static bool queue_card(struct dispatcher *dispatcher, const json_t *record, cons
     const struct outbox *outbox = &dispatcher->outbox;
     json_auto_t *addresses = json_object();
     if (!address(dispatcher, record, card, addresses, error) ||
-        (card_is(card, "proposal") && !place_proposal(outbox, card, addresses, error)))
+        (needs_a_reader(card) && !find_reader(outbox, card, addresses, error)))
         return false;
     const char *channel;
     json_t *topic;
@@ -87,8 +105,24 @@ static bool queue_card(struct dispatcher *dispatcher, const json_t *record, cons
                         error))
             return false;
     }
-    return !card_is(card, "verdict") || json_object_get(addresses, NO_CHANNEL) != NULL ||
-           watch_begin(&dispatcher->watcher, card, record, error);
+    if (json_object_get(addresses, NO_CHANNEL) != NULL)
+        return true;
+    if (card_is(card, "rejection"))
+        return watch_escalate_rejection(&dispatcher->watcher, card, &dispatcher->called, error);
+    return !card_is(card, "verdict") || watch_begin(&dispatcher->watcher, card, record, error);
+}
+
+/* Each new id clears away a few old ones. Past that, a card's stored delivery stops a repeat. */
+static bool note_carded(const struct outbox *outbox, const json_t *record, bool *fresh,
+                        struct error *error) {
+    if (!sql_write(outbox->ledger, error, "INSERT OR IGNORE INTO carded VALUES (?, ?)", "ti",
+                   id_derive(field_text(record, "id"), outbox->config->path).text, clock_now()))
+        return false;
+    *fresh = sql_changes(outbox->ledger) > 0;
+    return !*fresh ||
+           sql_write(outbox->ledger, error,
+                     "DELETE FROM carded WHERE id IN (SELECT id FROM carded WHERE at < ? LIMIT 8)",
+                     "i", clock_now() - CARDED_KEPT_FOR);
 }
 
 bool dispatch_record(struct dispatcher *dispatcher, const json_t *record, struct error *error) {
@@ -99,10 +133,10 @@ bool dispatch_record(struct dispatcher *dispatcher, const json_t *record, struct
                       (field_is(record, "kind", "event") && field_is(record, "status", "expired"));
     if (card == NULL && !ends)
         return true;
-    if (!sql_write(outbox->ledger, error, "INSERT OR IGNORE INTO carded VALUES (?)", "t",
-                   id_derive(field_text(record, "id"), outbox->config->path).text))
+    bool fresh;
+    if (!note_carded(outbox, record, &fresh, error))
         return false;
-    if (sql_changes(outbox->ledger) == 0)
+    if (!fresh)
         return true;
     return (card == NULL || queue_card(dispatcher, record, card, error)) &&
            (!ends || audience_end(outbox, episode, error)) &&

@@ -6,6 +6,7 @@
 #include "notify/courier.h"
 #include "notify/deadman.h"
 #include "notify/dispatch.h"
+#include "press/press.h"
 #include "record/loop.h"
 
 #include <dirent.h>
@@ -60,9 +61,22 @@ static bool take_guarded(void *state, const struct record *record, struct loop *
     (void)loop;
     struct notifier *notifier = state;
     json_auto_t *stored = NULL;
-    return notifier->trusted == NULL ||
-           (store_load(notifier->trusted, record->kind, record->id.text, &stored, error) &&
-            (stored == NULL || dispatch_record(&notifier->dispatcher, stored, error)));
+    if (notifier->trusted != NULL &&
+        !store_load(notifier->trusted, record->kind, record->id.text, &stored, error))
+        return false;
+    /* A dry run has a ledger of its own, where a proposal's buttons will look for its steps. */
+    return stored == NULL ||
+           ((!notifier->dry || store_tree(notifier->dispatcher.outbox.ledger, stored, error)) &&
+            dispatch_record(&notifier->dispatcher, stored, error));
+}
+
+/* The filter that took a press committed its refusal, if any, before it passed the line on. */
+static bool take_press(void *state, const struct record *press, struct loop *loop,
+                       struct error *error) {
+    struct ledger *trusted = ((struct notifier *)state)->trusted;
+    bool refused = false;
+    return (trusted == NULL || press_was_refused(trusted, press->id.text, &refused, error)) &&
+           (refused || take_guarded(state, press, loop, error));
 }
 
 /* A mark that reaches us has been through every stage before, which is what a ping vouches for. */
@@ -89,6 +103,7 @@ static const struct filter_step steps[] = {
     {.kind = "execution", .handle = take_record},
     {.kind = "verification", .handle = take_record},
     {.kind = "ack", .handle = take_record},
+    {.kind = "press", .handle = take_press},
     {.kind = "reject", .handle = take_reject},
     {.kind = "mark", .handle = take_mark},
     {.kind = "*"},

@@ -2,6 +2,9 @@
  * Spent as fast as they were wanted, five messages would be gone in a storm's first second, and
  * nothing more would be heard for ten minutes. So only four are quick. The fifth, and all that
  * follow while the storm lasts, come two minutes apart, which is the allowance spread evenly.
+ *
+ * A group that has told of no critical in the last ten minutes may use only four. So the critical
+ * that a storm of warnings turns into always finds room, within the five.
  */
 #include "notify/group.h"
 
@@ -22,9 +25,14 @@ struct history {
     int64_t count;
     int64_t count_of_condition; /* Those that were about the same condition alone. */
     int64_t latest;
-    int64_t room_at; /* When the allowance has room again. */
     int64_t gravest;
+    int64_t recent; /* Those within WINDOW, */
+    bool paged;     /* and whether any of them told of a critical. */
 };
+
+static int64_t allowance(bool critical) {
+    return critical ? ALLOWANCE : ALLOWANCE - 1;
+}
 
 static struct id condition_of(const json_t *card) {
     if (*field_text(card, "fingerprint") != '\0')
@@ -50,8 +58,10 @@ static bool read_history(const struct round *round, const struct letter *letter,
     while (rows_next(&rows)) {
         if (++history->count == 1)
             history->latest = rows_integer(&rows, 0);
-        if (history->count == ALLOWANCE)
-            history->room_at = rows_integer(&rows, 0) + WINDOW;
+        if (rows_integer(&rows, 0) > clock_now() - WINDOW) {
+            history->recent++;
+            history->paged = history->paged || rows_integer(&rows, 2) == LEVEL_CRITICAL;
+        }
         history->count_of_condition += text_is(rows_text(&rows, 1), condition.text);
         if (rows_integer(&rows, 2) > history->gravest)
             history->gravest = rows_integer(&rows, 2);
@@ -89,8 +99,11 @@ bool group_admits(const struct round *round, const struct letter *letter, bool *
     const bool nags = card_is(letter->card, "reminder escalation");
     const bool alone =
         !folding && history.count_of_condition == history.count && (history.count > 0 || !nags);
-    const bool graver = card_is(letter->card, "verdict") && history.room_at <= clock_now() &&
-                        history.count > 0 && level_of(letter->card) > history.gravest;
+    const enum level level = level_of(letter->card);
+    const bool graver =
+        card_is(letter->card, "verdict") &&
+        (level == LEVEL_CRITICAL ? !history.paged
+                                 : level > history.gravest && history.recent < allowance(false));
     /* The alert that had a card keeps its thread, as long as the digest keeps a quick message. */
     const bool in_thread = history.count_of_condition > 0 && !episode_folded && !nags &&
                            !card_is(letter->card, "verdict") && history.count + folding < QUICK;
@@ -127,11 +140,22 @@ bool group_newest(const struct round *round, const char *topic, int64_t *queued_
     return rows_end(&rows, error);
 }
 
-static int64_t digest_time(const struct round *round, const struct history *history) {
+static bool holds_critical(const struct round *round, const char *topic, bool *critical,
+                           struct error *error) {
+    AUTO_ROWS rows = sql_query(round->outbox->ledger,
+                               "SELECT 1 FROM outbox INDEXED BY outbox_by_turn WHERE config = ?"
+                               " AND channel = ? AND state = 'folded' AND turn = 0 AND topic = ?"
+                               " AND kind <> 'notice'",
+                               "ttt", round->outbox->config->path, round->channel, topic);
+    *critical = rows_next(&rows);
+    return rows_end(&rows, error);
+}
+
+static bool is_digest_due(const struct round *round, const struct history *history, bool critical) {
+    const int64_t since = clock_now() - history->latest;
     if (history->count < QUICK)
-        return round->courier->closing ? 0 : history->latest + QUICK_GAP;
-    return history->room_at > history->latest + SLOW_GAP ? history->room_at
-                                                         : history->latest + SLOW_GAP;
+        return round->courier->closing || since >= QUICK_GAP;
+    return history->recent < allowance(critical) && since >= SLOW_GAP;
 }
 
 bool group_find_due(const struct round *round, struct letter *first, struct error *error) {
@@ -149,7 +173,10 @@ bool group_find_due(const struct round *round, struct letter *first, struct erro
             return true;
         if (!read_history(round, first, &history, error))
             return false;
-        if (wait_end(first->due) <= clock_now() && digest_time(round, &history) <= clock_now())
+        bool critical = history.paged;
+        if (!critical && !holds_critical(round, first->topic.text, &critical, error))
+            return false;
+        if (wait_end(first->due) <= clock_now() && is_digest_due(round, &history, critical))
             return true;
     }
 }

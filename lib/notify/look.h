@@ -22,3 +22,10 @@ void card_add_section(json_t *card, const char *heading, const char *text, bool 
 void card_add_command(json_t *card, const char *before, const char *word, const char *after);
 
 void card_add_silence(json_t *card, const char *matchers);
+
+/* Each gives a blank card the look of a record of its kind. False means that it gets no card. */
+bool card_fill_report(json_t *card, const json_t *report);
+bool card_fill_proposal(json_t *card, const json_t *proposal);
+bool card_fill_approval(json_t *card, const json_t *approval);
+bool card_fill_execution(json_t *card, const json_t *execution);
+bool card_fill_verification(json_t *card, const json_t *verification);

@@ -36,6 +36,16 @@ json_t *notice_escalation(const json_t *verdict, int64_t waited) {
     return card;
 }
 
+json_t *notice_rejected(const json_t *verdict, const json_t *rejection) {
+    json_t *card = restate(verdict != NULL ? verdict : rejection, "escalation", "escalation");
+    field_set_text(card, "id", id_derive(field_text(rejection, "id"), "escalation").text);
+    field_set_text(card, "rejection", field_text(rejection, "record"));
+    card_set_look(card, "escalation", "escalated", "urgent", field_text(rejection, "text"));
+    json_object_set_new(card, "sections", json_deep_copy(json_object_get(rejection, "sections")));
+    card_add_section(card, "The alert", field_text(verdict, "text"), false);
+    return card;
+}
+
 static json_t *make_alarm(const char *id, const char *channel, const char *title,
                           const char *text) {
     json_t *card = card_blank(id, NULL);

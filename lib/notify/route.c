@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "notify/card.h"
 #include "json/field.h"
 
 #include <stdlib.h>
@@ -69,14 +70,33 @@ static struct digest_text topic_of(const struct route *route, const json_t *reco
     return topic;
 }
 
-json_t *routes_choose(const struct routes *routes, const json_t *record) {
-    json_t *addresses = json_object();
-    for (const struct route *route = NULL; (route = next_match(routes, route, record)) != NULL;) {
-        for (size_t i = 0; i < route->channels.count; i++) {
-            if (json_object_get(addresses, route->channels.items[i]) == NULL)
-                field_set_text(addresses, route->channels.items[i], topic_of(route, record).text);
-        }
+static void add_addresses(json_t *addresses, const struct route *route, const json_t *record) {
+    for (size_t i = 0; i < route->channels.count; i++) {
+        if (json_object_get(addresses, route->channels.items[i]) == NULL)
+            field_set_text(addresses, route->channels.items[i], topic_of(route, record).text);
     }
+}
+
+/* Many alerts have a label called role, which a matcher would find in place of the finding's. */
+static json_t *choose_for_finding(const struct routes *routes, const json_t *record) {
+    json_t *addresses = json_object();
+    json_auto_t *finding = json_deep_copy(record);
+    json_object_del(json_object_get(finding, "labels"), "role");
+    json_auto_t *roleless = json_copy(finding);
+    json_object_del(roleless, "role");
+    for (const struct route *route = NULL; (route = next_match(routes, route, finding)) != NULL;) {
+        if (!matchers_hold(&route->matchers, roleless))
+            add_addresses(addresses, route, finding);
+    }
+    return addresses;
+}
+
+json_t *routes_choose(const struct routes *routes, const json_t *record) {
+    if (card_is_finding(record))
+        return choose_for_finding(routes, record);
+    json_t *addresses = json_object();
+    for (const struct route *route = NULL; (route = next_match(routes, route, record)) != NULL;)
+        add_addresses(addresses, route, record);
     if (json_object_size(addresses) > 0)
         return addresses;
     config_foreach (channel, routes->config, "channel") {

@@ -23,7 +23,10 @@ struct routes {
 void routes_load(struct routes *routes, const struct config *config);
 void routes_release(struct routes *routes);
 
-/* New addresses: those of each route that matches, up to one that stops; else every channel. */
+/*
+ * New addresses: those of each route that matches, up to one that stops; else every channel.
+ * A role's finding gets only those of the routes that match because of its role, so perhaps none.
+ */
 json_t *routes_choose(const struct routes *routes, const json_t *record);
 
 /* Whether a route matches a report, a recovery or the like that would not match its verdict. */

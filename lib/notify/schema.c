@@ -41,6 +41,10 @@ static const char *const migrations[] = {
     "  escalated INTEGER NOT NULL, card TEXT NOT NULL, UNIQUE (episode, config));"
     "CREATE INDEX watches_by_time ON watches (config, due);"
     "CREATE TABLE pings (config TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;",
+
+    "ALTER TABLE carded ADD at INTEGER NOT NULL DEFAULT 0;"
+    "UPDATE carded SET at = 1000 * strftime('%s', 'now');"
+    "CREATE INDEX carded_by_time ON carded (at);",
 };
 
 bool outbox_prepare(struct ledger *ledger, struct error *error) {

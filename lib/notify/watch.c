@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "judge/judged.h"
 #include "notify/audience.h"
+#include "notify/card.h"
 #include "notify/notice.h"
 #include "json/field.h"
 
@@ -33,6 +34,11 @@ static void watch_release(struct watch *watch) {
     json_decref(watch->card);
 }
 
+static const char *escalation_channel(const struct watcher *watcher, const json_t *event) {
+    return config_text(routes_setting(watcher->routes, event, "escalate-to"), "escalate-to",
+                       NO_CHANNEL);
+}
+
 static struct plan make_plan(const struct watcher *watcher, const struct watch *watch,
                              const json_t *event) {
     const struct routes *routes = watcher->routes;
@@ -40,8 +46,7 @@ static struct plan make_plan(const struct watcher *watcher, const struct watch *
         config_duration(routes_setting(routes, event, "remind"), "remind", DEFAULT_REMINDER);
     const int64_t after = config_duration(routes_setting(routes, event, "escalate-after"),
                                           "escalate-after", DEFAULT_ESCALATION);
-    const char *to =
-        config_text(routes_setting(routes, event, "escalate-to"), "escalate-to", NO_CHANNEL);
+    const char *to = escalation_channel(watcher, event);
     return (struct plan){
         .remind_at = every > 0 ? watch->told_at + every : NEVER,
         .escalate_at = watch->escalated || text_is(to, NO_CHANNEL) ? NEVER : watch->since + after,
@@ -69,6 +74,7 @@ bool watch_begin(const struct watcher *watcher, const json_t *card, const json_t
         next_step(make_plan(watcher, &watch, event)), watch.since, text);
 }
 
+/* An escalation with no topic is a rejection's, which no ack answers. */
 bool watch_end(const struct watcher *watcher, const char *episode, struct error *error) {
     const struct outbox *outbox = watcher->outbox;
     return sql_write(outbox->ledger, error, "DELETE FROM watches WHERE episode = ? AND config = ?",
@@ -76,7 +82,7 @@ bool watch_end(const struct watcher *watcher, const char *episode, struct error 
            sql_write(
                outbox->ledger, error,
                "DELETE FROM outbox INDEXED BY outbox_by_episode WHERE episode = ? AND config = ?"
-               " AND kind IN ('reminder', 'escalation')",
+               " AND kind IN ('reminder', 'escalation') AND topic <> ''",
                "tt", episode, outbox->config->path);
 }
 
@@ -128,14 +134,29 @@ static bool remind(const struct outbox *outbox, struct watch *watch, json_t *aud
     return true;
 }
 
-static bool escalate(const struct outbox *outbox, struct watch *watch, json_t *audience,
-                     const char *channel, struct list *called, struct error *error) {
-    json_auto_t *card = notice_escalation(watch->card, clock_now() - watch->since);
+/* The audience has a topic for the episode, even if its verdict went nowhere that still stands. */
+static bool find_audience(const struct watcher *watcher, const char *episode, const json_t *event,
+                          json_t *audience, struct error *error) {
+    if (!audience_add(watcher->outbox, episode, audience, error))
+        return false;
+    if (json_object_size(audience) == 0)
+        json_object_update_new(audience, routes_choose(watcher->routes, event));
+    return true;
+}
+
+static bool post_escalation(const struct outbox *outbox, const json_t *card, json_t *audience,
+                            const char *channel, struct list *called, struct error *error) {
     const json_t *topic = json_object_get(audience, channel);
     if (topic == NULL)
         topic = json_object_iter_value(json_object_iter(audience));
-    watch->escalated = true;
     return outbox_add(outbox, card, channel, json_string_value(topic), called, error);
+}
+
+static bool escalate(const struct outbox *outbox, struct watch *watch, json_t *audience,
+                     const char *channel, struct list *called, struct error *error) {
+    json_auto_t *card = notice_escalation(watch->card, clock_now() - watch->since);
+    watch->escalated = true;
+    return post_escalation(outbox, card, audience, channel, called, error);
 }
 
 static bool disturb(const struct watcher *watcher, struct watch *watch, const json_t *event,
@@ -143,16 +164,38 @@ static bool disturb(const struct watcher *watcher, struct watch *watch, const js
     const struct outbox *outbox = watcher->outbox;
     const struct plan plan = make_plan(watcher, watch, event);
     json_auto_t *audience = json_object();
-    if (!audience_add(outbox, watch->episode.text, audience, error))
-        return false;
-    if (json_object_size(audience) == 0) {
-        json_decref(audience);
-        audience = routes_choose(watcher->routes, event);
-    }
-    return (plan.remind_at > clock_now() || remind(outbox, watch, audience, called, error)) &&
+    return find_audience(watcher, watch->episode.text, event, audience, error) &&
+           (plan.remind_at > clock_now() || remind(outbox, watch, audience, called, error)) &&
            (plan.escalate_at > clock_now() ||
             escalate(outbox, watch, audience, plan.escalate_to, called, error)) &&
            save(outbox, watch, next_step(make_plan(watcher, watch, event)), error);
+}
+
+static bool has_ended(const struct episode *episode) {
+    return episode->state == EPISODE_RECOVERED || episode->state == EPISODE_EXPIRED;
+}
+
+bool watch_escalate_rejection(const struct watcher *watcher, const json_t *rejection,
+                              struct list *called, struct error *error) {
+    const struct outbox *outbox = watcher->outbox;
+    const char *id = field_text(rejection, "episode");
+    struct episode episode;
+    json_auto_t *firing = NULL;
+    if (!episode_load(outbox->ledger, id, &episode, error) ||
+        !judged_load(outbox->ledger, episode.firing.text, &firing, error))
+        return false;
+    const json_t *event = firing != NULL ? firing : rejection;
+    const char *channel = escalation_channel(watcher, event);
+    if (has_ended(&episode) || text_is(channel, NO_CHANNEL))
+        return true;
+    json_auto_t *verdict = card_for(firing);
+    json_auto_t *card = notice_rejected(verdict, rejection);
+    json_auto_t *audience = json_object();
+    return find_audience(watcher, id, event, audience, error) &&
+           post_escalation(outbox, card, audience, channel, called, error) &&
+           sql_write(outbox->ledger, error,
+                     "UPDATE watches SET escalated = 1 WHERE episode = ? AND config = ?", "tt", id,
+                     outbox->config->path);
 }
 
 static bool attend(struct watcher *watcher, struct watch *watch, struct list *called,
@@ -163,7 +206,7 @@ static bool attend(struct watcher *watcher, struct watch *watch, struct list *ca
     if (!episode_load(ledger, watch->episode.text, &episode, error) ||
         !judged_load(ledger, episode.firing.text, &firing, error))
         return false;
-    if (episode.acked || episode.state == EPISODE_RECOVERED || episode.state == EPISODE_EXPIRED)
+    if (episode.acked || has_ended(&episode))
         return watch_end(watcher, watch->episode.text, error);
     const json_t *event = firing != NULL ? firing : watch->card;
     struct id silence;

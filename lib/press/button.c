@@ -31,6 +31,7 @@ static const struct {
 struct panel {
     const json_t *card;
     json_t *proposal;
+    bool masked; /* It has no key and no secret, and its tokens are asterisks. */
     struct offer offer;
     struct node_key key;
     char *base;                      /* The public address, up to and including PRESS_PATH. */
@@ -129,13 +130,22 @@ static void add_command(struct buffer *command, const struct panel *panel,
         buffer_printf(command, " %s", action->command_after);
 }
 
+static bool needs_proof(const struct panel *panel) {
+    return panel->platform != NULL && panel->platform->scheme == NULL;
+}
+
 static void set_credentials(json_t *button, const struct panel *panel,
                             const struct action *action) {
-    const struct token token = offer_token(&panel->offer, action, &panel->key);
+    struct token token = {0};
+    if (panel->masked)
+        memset(token.text, '*', TOKEN_LENGTH);
+    else
+        token = offer_token(&panel->offer, action, &panel->key);
     /* Whoever saw a token with its proof could claim to be anyone, so it gets no link. */
-    if (panel->secrets.count > 0) {
-        AUTO_FREE char *proven =
-            xformat("%s%s", token.text, platform_proof(panel->secrets.items[0], token.text).text);
+    if (needs_proof(panel)) {
+        AUTO_FREE char *proven = xformat(
+            "%s%.*s", token.text, PROOF_DIGITS,
+            panel->masked ? token.text : platform_proof(panel->secrets.items[0], token.text).text);
         field_set_text(button, "token", proven);
     } else {
         AUTO_FREE char *url = xformat("%s%s", panel->base, token.text);
@@ -166,7 +176,7 @@ static json_t *make_button(const struct panel *panel, const struct action *actio
 static bool read_credentials(struct panel *panel, const struct config *config,
                              const struct config_section *channel, struct error *error) {
     return node_key_load(&panel->key, config->state, error) &&
-           (panel->platform == NULL || panel->platform->scheme != NULL ||
+           (!needs_proof(panel) ||
             config_secrets(channel, "callback-secret", &panel->secrets, error));
 }
 
@@ -189,7 +199,7 @@ static void set_buttons(json_t *card, const struct panel *panel, const struct li
 }
 
 bool buttons_offer(struct ledger *ledger, const struct config *config, const char *channel,
-                   enum button_style style, json_t *card, struct error *error) {
+                   enum button_style style, bool masked, json_t *card, struct error *error) {
     const struct config_section *notify = config_find(config, "notify", "");
     const struct config_section *section = config_find(config, "channel", channel);
     const char *public_url = config_text(notify, "public-url", "");
@@ -198,7 +208,8 @@ bool buttons_offer(struct ledger *ledger, const struct config *config, const cha
     if (style == BUTTONS_NONE || *public_url == '\0' || actions.count == 0)
         return true;
 
-    AUTO(panel_release) struct panel panel = {.card = card, .base = press_address(public_url)};
+    AUTO(panel_release)
+    struct panel panel = {.card = card, .masked = masked, .base = press_address(public_url)};
     if (style == BUTTONS_CALLBACK)
         panel.platform = platform_find(config_text(section, "type", ""));
     if (!offers_prepare(ledger, error) ||
@@ -209,7 +220,7 @@ bool buttons_offer(struct ledger *ledger, const struct config *config, const cha
     struct error fault;
     if (panel.offer.terms == NULL)
         return true;
-    if (!read_credentials(&panel, config, section, &fault)) {
+    if (!masked && !read_credentials(&panel, config, section, &fault)) {
         complain("%s; a card for %s goes without buttons", fault.message, channel);
         return true;
     }

@@ -17,11 +17,11 @@
  *   command   the same act from a shell
  *
  * token and url are credentials, and belong in no record. The same card and channel get
- * the same ones until they expire.
+ * the same ones until they expire. If masked, each token is asterisks, and no key is read.
  *
  * It writes in the open batch, which must be committed before the card is sent; on its first use in
  * a ledger it commits what that batch already held. It fails only if the ledger does: for any other
  * fault it complains, and the card goes without buttons.
  */
 bool buttons_offer(struct ledger *ledger, const struct config *config, const char *channel,
-                   enum button_style style, json_t *card, struct error *error);
+                   enum button_style style, bool masked, json_t *card, struct error *error);

@@ -11,6 +11,7 @@
 #include "record/id.h"
 
 enum { OFFER_DIGITS = 16, SEAL_DIGITS = 32, TOKEN_LENGTH = OFFER_DIGITS + 1 + SEAL_DIGITS };
+enum { PROOF_DIGITS = 64 - TOKEN_LENGTH }; /* All the room that a token leaves in a button. */
 
 struct token {
     char text[TOKEN_LENGTH + 1];

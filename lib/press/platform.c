@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "press/offer.h"
 
-enum { PROOF_DIGITS = 64 - TOKEN_LENGTH }; /* All the room that a token leaves. */
-
 static const struct platform *const platforms[] = {
     &mattermost_platform,
     &slack_platform,
@@ -18,6 +16,12 @@ const struct platform *platform_find(const char *name) {
             return platforms[i];
     }
     return NULL;
+}
+
+bool platform_is_mute(const char *actor) {
+    AUTO_FREE char *name = xstrndup(actor, strcspn(actor, ":"));
+    const struct platform *platform = platform_find(name);
+    return platform != NULL && platform->answer == NULL;
 }
 
 /* BLAKE2 cannot be extended, so a digest that covers the secret serves as a MAC. */

@@ -38,6 +38,9 @@ extern const struct platform telegram_platform;
 /* NULL if there is none. */
 const struct platform *platform_find(const char *name);
 
+/* Whether an actor's platform shows nothing of the door's reply, so that a card must answer. */
+bool platform_is_mute(const char *actor);
+
 /*
  * For a platform that proves nothing itself: what follows the token, in a place that its users are
  * not shown. It is good for that token alone, and does not give the secret away.

@@ -6,13 +6,13 @@
 
 #include <errno.h>
 
-static struct id refusal_id(const json_t *press) {
-    return id_derive(field_text(press, "id"), "refusal");
+static struct id refusal_id(const char *press) {
+    return id_derive(press, "refusal");
 }
 
 bool press_refuse(struct ledger *ledger, const json_t *press, const char *reason, json_t **reject,
                   struct error *error) {
-    *reject = record_following("reject", refusal_id(press).text, press);
+    *reject = record_following("reject", refusal_id(field_text(press, "id")).text, press);
     field_set_text(*reject, "program", program_invocation_short_name);
     field_set_text(*reject, "cause", field_text(press, "id"));
     field_set_text(*reject, "reason", reason);
@@ -23,6 +23,13 @@ bool press_refuse(struct ledger *ledger, const json_t *press, const char *reason
     field_copy(*reject, press, "actor");
     field_copy(*reject, press, "actor_name");
     return store_tree(ledger, *reject, error);
+}
+
+bool press_was_refused(struct ledger *ledger, const char *id, bool *refused, struct error *error) {
+    int64_t position = 0;
+    const bool looked = store_position(ledger, refusal_id(id).text, &position, error);
+    *refused = position > 0;
+    return looked;
 }
 
 /* Looks in turn, so that of two pipelines only one finds it fresh. */
@@ -46,7 +53,8 @@ bool press_take(struct ledger *ledger, const struct record *line, const char *ac
     if (press == NULL || !text_among(field_text(press, "action"), actions))
         return true;
     if (!was_taken(ledger, press, &taken, error) ||
-        (taken && !store_load(ledger, "reject", refusal_id(press).text, &reject, error)))
+        (taken &&
+         !store_load(ledger, "reject", refusal_id(field_text(press, "id")).text, &reject, error)))
         return false;
     if (!taken && !effect(state, press, loop, error)) {
         const struct error cause = *error;

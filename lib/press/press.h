@@ -30,3 +30,6 @@ bool press_take(struct ledger *ledger, const struct record *line, const char *ac
 /* Stores, in the open batch, the reject that tells the person why; leaves a new reference to it. */
 bool press_refuse(struct ledger *ledger, const json_t *press, const char *reason, json_t **reject,
                   struct error *error);
+
+/* Whether a filter has stored such a reject for the press of that id. */
+bool press_was_refused(struct ledger *ledger, const char *id, bool *refused, struct error *error);
