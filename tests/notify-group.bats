@@ -125,7 +125,7 @@ payload() {
     alerts 6 6 '{rule: "QueueLong"}' | deliver
     propose "touch mended"
     hook-ledger cat | hook-notify >/dev/null
-    sweep 09:02:00
+    sweep 09:10:00
     requests .card | tail -n 1 >digest
     equal "$(jq -c '[.proposals[], .sections[0].text, .commands[0]]' digest)" \
         "[\"$PROPOSAL\",\"touch mended\",\"hook-approve show $PROPOSAL\"]"
