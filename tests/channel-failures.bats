@@ -32,14 +32,11 @@ only() {
 }
 
 @test "being told to slow down loses no card, and each platform's way of stating the wait is read" {
-    for name in $PLATFORMS; do
-        plan busy
-        send "$name"
-        echo "$name $(result '"\(.outcome) \(.wait)"')"
-    done >waits
-    equal "$(cut -d' ' -f2 waits | uniq)" channel-failed
-    equal "$(cut -d' ' -f1,3 waits | xargs)" "slack 7000 slack-bot 7000 telegram 12000 discord 1337 teams 3000 \
-mattermost 1000 feishu 0 dingtalk 600000 wecom 60000 ntfy 5000 pagerduty 60000"
+    plan_each busy
+    send_all "$PLATFORMS"
+    equal "$(result .outcome | uniq)" channel-failed
+    equal "$(paste <(requests .platform) <(result .wait) | xargs)" "slack 7000 slack-bot 7000 telegram 12000 discord 1337 \
+teams 3000 mattermost 1000 feishu 0 dingtalk 600000 wecom 60000 ntfy 5000 pagerduty 60000"
 }
 
 @test "a card is not tried again before the stated wait is over, and is then sent" {

@@ -45,7 +45,7 @@ send_all() {
 # Starts tests/helpers/platforms.py, with a channel named for each platform. KEY is the credential.
 start_platforms() {
     mkdir hooks
-    background python3 -B "$ROOT/tests/helpers/platforms.py" hooks </dev/null
+    background python3 -BS "$ROOT/tests/helpers/platforms.py" hooks </dev/null
     eventually test -s hooks/port
     SITE=http://127.0.0.1:$(cat hooks/port)
     configure <<END
@@ -99,6 +99,10 @@ amend() { sed -i "/^\[channel $1\]/a $2" "$HOOK_CONFIG"; }
 
 # plan LINE... decides the next answers; see platforms.py.
 plan() { printf '%s\n' "$@" >>hooks/plan; }
+
+# The same answers for each platform in turn; and a text, once for each.
+plan_each() { for _ in $PLATFORMS; do plan "$@"; done; }
+for_each() { for _ in $PLATFORMS; do printf '%s ' "$1"; done | xargs; }
 
 # each CONDITION fails, naming the platforms, unless there are requests and it holds for them all.
 each() {

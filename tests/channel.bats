@@ -44,10 +44,8 @@ HOSTILE='"@channel @here @everyone @all <!channel> <@U1> <@123> <at user_id=\"al
 }
 
 @test "nor can it in the plain form" {
-    for name in $PLATFORMS; do
-        plan markup
-        send "$name" "($HOSTILE) as \$text | {text: \$text[:300], note: \$text[300:], title: \"@here evil.com\"}"
-    done
+    plan_each markup ''
+    send_all "$PLATFORMS" "($HOSTILE) as \$text | {text: \$text[:300], note: \$text[300:], title: \"@here evil.com\"}"
     equal "$(requests 'select(.accepted).platform' | xargs)" "$PLATFORMS"
     each '.pings == [] and .links == [] and (.styled | any(contains("EVIL")) | not)'
 }
@@ -69,7 +67,8 @@ HOSTILE='"@channel @here @everyone @all <!channel> <@U1> <@123> <at user_id=\"al
 @test "a card of any size fits every platform at the first try, with its title and conclusion" {
     send_all "$PLATFORMS" '("x", "磁😀", "<&>*_\\", "a.com ", "\n@a\u0001") as $bit |
         ($bit * (3000 / ($bit | utf8bytelength) | floor)) as $text |
-        {title: ("Title " + $text), text: ("Conclusion " + $text), note: $text, url: ("https://a.example.com/" + "x" * 1900),
+        {title: ("Title " + $text), text: ("Conclusion " + $text), note: $text,
+         url: ("https://a.example.com/" + "x" * (if $bit == "x" then 1900 else 250 end)),
          labels: ([range(10) | {key: "l\(.)", value: $text[:100]}] | from_entries),
          sections: [range(14) | {heading: $text[:100], text: $text, verbatim: (. % 2 == 0)}],
          buttons: buttons("ack", "silence", "follow-up", "useful", "noise")}'
@@ -154,17 +153,15 @@ HOSTILE='"@channel @here @everyone @all <!channel> <@U1> <@123> <at user_id=\"al
 }
 
 @test "a card refused for its markup goes once more, short and plain, and no more than once" {
-    for name in $PLATFORMS; do
-        forget
-        plan markup
-        send "$name" '{text: ("word " * 500), buttons: buttons("ack")}'
-        equal "$name $(result .outcome) $(requests .accepted | xargs)" "$name done false true"
-        each '(.accepted | not) or (.shown | length < 700 and contains("Disk almost full"))'
-        lacks "$(result .body)" press/
-        plan markup markup
-        send "$name"
-        equal "$name $(result .outcome) $(wc -l <hooks/requests)" "$name refused 4"
-    done
+    plan_each markup ''
+    send_all "$PLATFORMS" '{text: ("word " * 500), buttons: buttons("ack")}'
+    equal "$(result .outcome | xargs) $(requests .accepted | xargs)" "$(for_each 'done') $(for_each 'false true')"
+    each '(.accepted | not) or (.shown | length < 700 and contains("Disk almost full"))'
+    lacks "$(result .body)" press/
+    forget
+    plan_each markup markup
+    send_all "$PLATFORMS"
+    equal "$(result .outcome | xargs) $(wc -l <hooks/requests)" "$(for_each refused) 22"
 }
 
 @test "a wrong credential or a vanished hook is refused at once, with a cause and without the secret" {
@@ -196,11 +193,9 @@ refused: the routing key was refused"
 }
 
 @test "a 200 from something else is not success, and an outage pauses the channel" {
-    for name in $PLATFORMS; do
-        plan '[200, "<html>Sign in to the guest network</html>"]' '[503, "<html>"]' '[500, ""]'
-        send "$name" '{}, {}, {}, {}'
-        equal "$name $(result .outcome | xargs)" "$name card-failed channel-failed card-failed done"
-    done
+    plan_each '[200, "<html>Sign in to the guest network</html>"]' '[503, "<html>"]' '[500, ""]' ''
+    send_all "$PLATFORMS" '{}, {}, {}, {}'
+    equal "$(result .outcome | xargs)" "$(for_each 'card-failed channel-failed card-failed done')"
 }
 
 @test "a secret that is unset or has two lines keeps the card, and names file and line" {

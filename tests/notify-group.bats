@@ -22,8 +22,9 @@ told() { jq -s "map(.card | if .kind == \"$1\" then 1 else .counts.$2 // 0 end) 
 
 open_door() { configure <<<$'[source prom]\nauth = none\n[recv]\nstart = none'; }
 
-# Posts each line of stdin to the door.
-post() { jq -j 'tojson | "POST /hook/prom HTTP/1.1\r\nHost: x\r\nContent-Length: \(length)\r\n\r\n\(.)"' | hook-recv >/dev/null; }
+# Makes a request of five lines of each payload on stdin; post gives them to the door.
+as_requests() { jq -r 'tojson | "POST /hook/prom HTTP/1.1\r\nHost: x\r\nContent-Length: \(length + 1)\r\n\r\n\(.)"'; }
+post() { as_requests | hook-recv >/dev/null; }
 
 # payload FIRST LAST [STATUS] is Alertmanager's, for those hosts.
 payload() {
@@ -48,16 +49,19 @@ payload() {
 
 @test "500 alerts, one at a time over ten minutes, make five messages, and an unrelated critical its own at once" {
     open_door
+    printf 'for = rule=~"QueueLong|Other"\n[fix drain]\nrun = true\nrisk = Some.\nundo = None.\n' | runbook queue
+    payload 1 500 | jq -c '. + (.alerts[] | {alerts: [.]})' | as_requests | split -d -l 125 - step
     for step in {0..19}; do
         clock "$(printf '09:%02d:%02d' $((step / 2)) $((step % 2 * 30)))"
-        payload $((step * 25 + 1)) $((step * 25 + 25)) | jq -c '. + (.alerts[] | {alerts: [.]})' | post
+        hook-recv <"$(printf step%02d "$step")" >/dev/null
         ((step != 10)) || jq -n '{title: "Site is down", rule: "Other", level: "critical"}' | post
-        hook-ledger feed --cursor run | hook-adapt | hook-judge | hook-notify | hook-ledger >/dev/null
-        ((step != 10)) || equal "$(requests .card.title | tail -n 1)" "Site is down"
+        hook-ledger feed --cursor run | hook-adapt | hook-judge | hook-probe | hook-notify | hook-ledger >/dev/null
+        ((step != 10)) || contains "$(arrived ops '.kind + ":" + .title')" "verdict:Site is down"
     done
-    equal "$(count receipt) $(wc -l <hooks/requests)" "501 6"
+    equal "$(count receipt) $(requests 'select(.card.rule != "Other").path' | wc -l)" "501 5"
     sweep 09:10:00
-    equal "$(busiest) $(told verdict firing)" "5 501"
+    [ "$(count proposal)" -gt 1 ]
+    equal "$(busiest) $(told verdict firing) $(told proposal proposals)" "5 501 $(count proposal)"
 }
 
 @test "a digest counts by rule and host, names the episodes that still fire, and its commands work" {

@@ -5,7 +5,8 @@ usage: platforms.py FOLDER
 Writes its port to FOLDER/port, and to FOLDER/requests a JSON line for each request: its platform,
 path and body, whether it was accepted, and what a reader would see (see chat_apps.py). Each line of
 FOLDER/plan decides one answer, and is then removed: "busy" or "markup" for the platform's own way
-of saying too fast or malformed, or a JSON array of status, body and perhaps headers.
+of saying too fast or malformed, a JSON array of status, body and perhaps headers, or nothing for
+the usual answer.
 """
 
 import base64
