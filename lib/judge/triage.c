@@ -3,14 +3,14 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "judge/floor.h"
+#include "model/prose.h"
 #include "record/level.h"
 #include "json/field.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { TITLE_LIMIT = 400, BODY_LIMIT = 3000, LABEL_LIMIT = 200, MOST_LABELS = 40 };
-enum { SUMMARY_LIMIT = 300, TYPE_LIMIT = 32, MOST_BRACES = 64, MOST_PARALLEL = 64 };
+enum { BODY_LIMIT = 3000, SUMMARY_LIMIT = 300, TYPE_LIMIT = 32, MOST_PARALLEL = 64 };
 
 static const char instructions[] =
     "You triage production alerts for a small team. For one alert, decide whether to interrupt a "
@@ -54,30 +54,8 @@ static char *plain_word(const json_t *answer, const char *key) {
     return word;
 }
 
-/*
- * Prose, thinking and a code fence may surround the answer. Two answers are no answer: one of them
- * may have been planted in the alert, and quoted.
- */
-static json_t *find_answer(const char *text) {
-    const char *thought_end =
-        text_starts(text + strspn(text, " \r\n"), "<think>") ? strstr(text, "</think>") : NULL;
-    AUTO_SCANNER scanner = {0};
-    json_auto_t *found = NULL;
-    const char *at = thought_end != NULL ? thought_end : text, *end = text + strlen(text);
-    for (int tries = 0; (at = strchr(at, '{')) != NULL; tries++) {
-        const bool scanned = scan_value(&scanner, at, (size_t)(end - at)) == SCAN_DONE;
-        const bool is_answer = scanned && node_get(scanner.nodes, "importance") != NULL;
-        if (tries == MOST_BRACES || (is_answer && found != NULL))
-            return NULL;
-        if (is_answer)
-            found = tree_from_node(scanner.nodes);
-        at += scanned ? scanner.used : 1;
-    }
-    return json_incref(found);
-}
-
 static json_t *accept_answer(const char *text) {
-    json_auto_t *answer = find_answer(text);
+    json_auto_t *answer = prose_find_object(text, "importance");
     AUTO_FREE char *importance = plain_word(answer, "importance");
     AUTO_FREE char *type = plain_word(answer, "type");
     if (!text_is(level_name(level_from_name(importance, LEVEL_INFO)), importance))
@@ -120,45 +98,11 @@ void triage_release(struct triage *triage) {
     free(triage->system);
 }
 
-static void set_clean(struct redactor *redactor, json_t *object, const char *key, const char *text,
-                      size_t limit) {
-    AUTO_FREE char *clean = redact(redactor, text, limit);
-    if (*clean != '\0')
-        field_set_text(object, key, clean);
-}
-
-static json_t *clean_labels(struct redactor *redactor, const json_t *event) {
-    json_t *labels = json_object(), *value;
-    const char *name;
-    json_object_foreach (json_object_get(event, "labels"), name, value) {
-        if (json_object_size(labels) == MOST_LABELS || !json_is_string(value))
-            continue;
-        AUTO_FREE char *clean_name = redact(redactor, name, LABEL_LIMIT);
-        set_clean(redactor, labels, clean_name,
-                  redact_name_is_secret(redactor, clean_name) ? REDACTED : json_string_value(value),
-                  LABEL_LIMIT);
-    }
-    return labels;
-}
-
 char *triage_question(struct triage *triage, const json_t *event) {
-    static const char *const fields[] = {"source", "level", "rule", "title"};
-    struct redactor *redactor = &triage->asker.redactor;
-    json_auto_t *alert = json_object();
-    for (size_t i = 0; i < COUNT(fields); i++)
-        set_clean(redactor, alert, fields[i], field_text(event, fields[i]), TITLE_LIMIT);
-    if (json_is_false(json_object_get(event, "level_stated")))
-        json_object_del(alert, "level");
-    set_clean(redactor, alert, "body", field_text(event, "body"), BODY_LIMIT);
-    json_object_set_new(alert, "labels", clean_labels(redactor, event));
-
-    /* With no "<" left in it, the alert cannot close its own fence. */
-    AUTO_FREE char *text = tree_text(alert);
+    json_auto_t *alert = prose_alert(&triage->asker.redactor, event, BODY_LIMIT);
     struct buffer question = {0};
-    buffer_add_text(&question, "<alert>\n");
-    for (const char *at = text; *at != '\0'; at++)
-        buffer_add(&question, *at == '<' ? "\\u003c" : at, *at == '<' ? strlen("\\u003c") : 1);
-    buffer_add_text(&question, "\n</alert>\nAnswer with the JSON object.");
+    prose_fence_tree(&question, "alert", alert);
+    buffer_add_text(&question, "Answer with the JSON object.");
     return buffer_detach(&question);
 }
 
