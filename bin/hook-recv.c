@@ -12,7 +12,10 @@ static void report_faults(struct door *door) {
     const struct config *config = door->settings.config;
     if (config->fault != NULL)
         complain("%s", config->fault);
-    if (config_next(config, "source", NULL) == NULL)
+    const struct source *api = settings_api(&door->settings);
+    if (api != NULL && api->fault != NULL)
+        complain("%s", api->fault);
+    if (api == NULL && config_next(config, "source", NULL) == NULL)
         complain("the configuration has no [source NAME] section, so nothing can be posted");
     config_foreach (section, config, "source") {
         const struct source *source = settings_source(&door->settings, section->name);

@@ -19,9 +19,13 @@ const struct key_spec source_keys[] = {
 };
 
 const struct key_spec recv_keys[] = {
-    {.name = "start", .type = VALUE_COMMAND},    {.name = "socket", .type = VALUE_PATH},
-    {.name = "idle", .type = VALUE_DURATION},    {.name = "patience", .type = VALUE_DURATION},
-    {.name = "timeout", .type = VALUE_DURATION}, {0},
+    {.name = "api-token", .type = VALUE_SECRET, .repeats = true},
+    {.name = "start", .type = VALUE_COMMAND},
+    {.name = "socket", .type = VALUE_PATH},
+    {.name = "idle", .type = VALUE_DURATION},
+    {.name = "patience", .type = VALUE_DURATION},
+    {.name = "timeout", .type = VALUE_DURATION},
+    {0},
 };
 
 bool config_check_sources(const struct config *config, struct error *error) {

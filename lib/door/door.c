@@ -1,6 +1,7 @@
 #include "door/door.h"
 
 #include "base/text.h"
+#include "door/api.h"
 #include "door/auth.h"
 #include "door/callback.h"
 #include "door/link.h"
@@ -14,6 +15,7 @@
 #define DEFAULT_IDLE MINUTE
 #define HOOK_PATH "/hook/"
 #define BEAT_PATH "/beat/"
+#define NO_SUCH_PATH "no such path; post to " HOOK_PATH "SOURCE"
 
 enum { PRESS_BODY_LIMIT = 1024 * 1024 }; /* A callback may quote the whole of its card. */
 
@@ -130,6 +132,27 @@ static void answer_press(struct door *door, struct http_exchange *exchange) {
     }
 }
 
+/* Fills in the refusal unless the request has the token. */
+static bool is_caller(struct door *door, struct http_exchange *exchange) {
+    const struct source *api = settings_api(&door->settings);
+    if (api == NULL)
+        return http_refuse(&exchange->reply, 404, NO_SUCH_PATH);
+    if (api->fault == NULL)
+        return auth_check(api, &exchange->request, &exchange->reply);
+    refuse_for_now(&exchange->reply, "the API is not set up", api->fault);
+    return false;
+}
+
+static enum http_admission admit_api(struct door *door, struct http_exchange *exchange) {
+    return is_caller(door, exchange) ? HTTP_TRUSTED : HTTP_REFUSED;
+}
+
+static void answer_api(struct door *door, struct http_exchange *exchange) {
+    struct error error;
+    if (is_caller(door, exchange) && !api_answer(&door->intake, &door->settings, exchange, &error))
+        refuse_for_now(&exchange->reply, "the ledger cannot be used", error.message);
+}
+
 static void answer_health(struct door *door, struct http_exchange *exchange) {
     if (!door->health_checked)
         door->is_healthy = intake_check(&door->intake, &door->settings, &door->ailment);
@@ -153,6 +176,8 @@ static const struct route {
     {HOOK_PATH, "POST, PUT", admit_hook, answer_hook},
     {BEAT_PATH, "POST, PUT", NULL, answer_beat},
     {PRESS_PATH, "GET, HEAD, POST", NULL, answer_press},
+    {API_START_PATH, "POST", admit_api, answer_api},
+    {API_SESSIONS_PATH, "GET, POST", admit_api, answer_api},
     {"/job", "POST, PUT", NULL, answer_job},
     {"/healthz", "GET, HEAD", NULL, answer_health},
 };
@@ -189,8 +214,8 @@ static enum http_admission admit(void *state, struct http_exchange *exchange) {
     refresh(door);
     if (door->settings.config == NULL)
         refuse_for_now(&exchange->reply, "the door is not set up", door->settings.fault.message);
-    else if (route == NULL)
-        http_reply_error(&exchange->reply, 404, "no such path; post to " HOOK_PATH "SOURCE");
+    else if (route == NULL || (route->admit == admit_api && settings_api(&door->settings) == NULL))
+        http_reply_error(&exchange->reply, 404, NO_SUCH_PATH);
     else if (check_method(route, exchange))
         return route->admit != NULL ? route->admit(door, exchange) : HTTP_STRANGER;
     return HTTP_REFUSED;
@@ -232,10 +257,11 @@ static void wake(void *state) {
 }
 
 void door_open(struct door *door, const char *config_path, bool exits_when_idle) {
+    static const char *const bodiless[] = {BEAT_PATH, API_SESSIONS_PATH, NULL};
     door->settings.path = config_path;
     door->exits_when_idle = exits_when_idle;
     door->service = (struct http_service){.state = door,
-                                          .bodiless_path = BEAT_PATH,
+                                          .bodiless_paths = bodiless,
                                           .admit = admit,
                                           .answer = answer,
                                           .after_replies = wake};

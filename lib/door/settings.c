@@ -19,6 +19,7 @@ void settings_release(struct settings *settings) {
     for (size_t i = 0; i < settings->config->count; i++)
         source_release(&settings->sources[i]);
     free(settings->sources);
+    source_release(&settings->api);
     discard(settings->config);
     settings->config = NULL;
 }
@@ -59,6 +60,15 @@ const struct source *settings_source(struct settings *settings, const char *name
     if (source->section == NULL)
         source_load(source, section);
     return source;
+}
+
+const struct source *settings_api(struct settings *settings) {
+    const struct config_section *recv = config_find(settings->config, "recv", "");
+    if (config_text(recv, "api-token", NULL) == NULL)
+        return NULL;
+    if (settings->api.name == NULL)
+        source_load_bearer(&settings->api, recv, "api-token");
+    return &settings->api;
 }
 
 int64_t settings_duration(const struct settings *settings, const char *key, int64_t absent) {

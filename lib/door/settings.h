@@ -14,6 +14,7 @@ struct settings {
     struct error fault;    /* Of the last reading; its status is 0 if there was none. */
     int64_t next_reading;
     struct source *sources; /* One for each section of config, loaded when first asked for. */
+    struct source api;      /* The same. */
 };
 
 void settings_release(struct settings *settings);
@@ -23,6 +24,9 @@ void settings_refresh(struct settings *settings);
 
 /* NULL if there is no such source. Needs config. */
 const struct source *settings_source(struct settings *settings, const char *name);
+
+/* Those who hold [recv] api-token, as a source. NULL if none is set. Needs config. */
+const struct source *settings_api(struct settings *settings);
 
 /* A duration from [recv]. */
 int64_t settings_duration(const struct settings *settings, const char *key, int64_t absent);

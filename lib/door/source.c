@@ -58,6 +58,15 @@ void source_load(struct source *source, const struct config_section *section) {
         source->fault = xformat("source %s: %s", source->name, error.message);
 }
 
+void source_load_bearer(struct source *source, const struct config_section *section,
+                        const char *key) {
+    const struct auth_scheme *scheme = auth_find("bearer");
+    *source = (struct source){.name = key, .scheme = scheme, .header = scheme->header};
+    struct error error;
+    if (!config_secrets(section, key, &source->secrets, &error))
+        source->fault = xstrdup(error.message);
+}
+
 void source_release(struct source *source) {
     for (size_t i = 0; i < source->secrets.count; i++)
         sodium_memzero(source->secrets.items[i], strlen(source->secrets.items[i]));

@@ -144,13 +144,20 @@ static size_t find_head(struct connection *connection) {
     return 0;
 }
 
+static bool may_lack_body(const struct http_service *service, const char *path) {
+    const char *const *prefix = service->bodiless_paths;
+    while (*prefix != NULL && !text_starts(path, *prefix))
+        prefix++;
+    return *prefix != NULL;
+}
+
 /* To take a body with no length for empty would acknowledge a payload that was never read. */
 static bool check_length(const struct http_service *service, struct http_exchange *exchange) {
     const struct http_request *request = &exchange->request;
     return !text_among(request->method, "POST PUT") ||
            http_header(request, "content-length") != NULL ||
            http_header(request, "transfer-encoding") != NULL ||
-           (service->bodiless_path != NULL && text_starts(request->path, service->bodiless_path)) ||
+           may_lack_body(service, request->path) ||
            http_refuse(&exchange->reply, 411, "the request needs a Content-Length, or chunks");
 }
 

@@ -23,8 +23,8 @@ enum http_admission {
 struct http_service {
     void *state;
 
-    /* A POST with no length is refused, unless its path begins with this. May be NULL. */
-    const char *bodiless_path;
+    /* A POST with no length is refused, unless its path begins with one of these. Ends in NULL. */
+    const char *const *bodiless_paths;
 
     /* Looks at a request whose body has not been read. */
     enum http_admission (*admit)(void *state, struct http_exchange *exchange);
