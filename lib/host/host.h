@@ -1,16 +1,25 @@
 /* Other hosts: which one an alert is about, and the way there over OpenSSH. */
 #pragma once
 
+#include "base/list.h"
 #include "base/process.h"
 #include "config/config.h"
 
 #include <jansson.h>
 
 /* Each has its own key, which that host's authorized_keys ties to one forced command. */
-enum host_errand { HOST_PROBE, HOST_FIX };
+enum host_errand { HOST_PROBE, HOST_FIX, HOST_JUMP };
 
 /* The [host] that an event's labels name, or NULL for this one. */
 const struct config_section *host_of_event(const struct config *config, const json_t *event);
+
+/* Adds the hosts that an event's labels name, likeliest first, with no scheme, port or path. */
+void host_names_in(const json_t *event, struct list *names);
+
+bool host_is_loopback(const char *name);
+
+/* Adds the path of every key and file that ssh is given for any host. */
+void host_files(const struct config *config, struct list *paths);
 
 /*
  * Gives input to the errand's forced command there. Fails, with EX_UNAVAILABLE and a sentence, only
