@@ -1,4 +1,5 @@
 /* hook-probe: investigates an alert or a question, read-only, and reports what it found. */
+#include "agent/roster.h"
 #include "base/file.h"
 #include "base/stop.h"
 #include "cli/cli.h"
@@ -224,6 +225,10 @@ static bool run_selftest(const struct invocation *invocation, struct error *erro
     return selftest_print(invocation->config, prints_text(), error);
 }
 
+static bool run_roles(const struct invocation *invocation, struct error *error) {
+    return roster_print(invocation->config, prints_text(), error);
+}
+
 static bool run_serve(const struct invocation *invocation, struct error *error) {
     return serve_requests(invocation->config, error);
 }
@@ -258,7 +263,8 @@ static bool run_distill(const struct invocation *invocation, struct error *error
                               id.text, error);
 }
 
-#define FOR_PEOPLE "ask carry-out distill follow list memory replay runbook selftest show stop"
+#define FOR_PEOPLE                                                                                 \
+    "ask carry-out distill follow list memory replay roles runbook selftest show stop"
 
 static const struct cli_option option_table[] = {
     {"all", 'a', NULL, "list every run, not only the latest", "list", .flag = &options.all},
@@ -285,6 +291,7 @@ static const struct cli_verb verbs[] = {
      .run = run_distill},
     {"runbook", "[show|save|drop|versions|restore NAME ...]",
      "list the runbooks and drafts, or work on one", 0, CLI_ANY_NUMBER, .run = run_runbook},
+    {"roles", NULL, "list the roles, with the model, turns and tools of each", .run = run_roles},
     {"carry-out", "[FILE]", "on a work node, carry out a signed plan", 0, 1, .run = run_carry_out},
     {"serve", NULL, "as an SSH forced command, let another node investigate this host",
      .run = run_serve},

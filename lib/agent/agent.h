@@ -1,10 +1,7 @@
-/* The tool loop: a model asks, the guard and the sandbox answer, until it reports or must stop. */
+/* The investigator: its conversation, which a person can take up again, and its report. */
 #pragma once
 
-#include "agent/brief.h"
-
-/* The [model] that "[probe] model" names, or NULL. */
-const struct config_section *agent_model(const struct config *config);
+#include "agent/dialogue.h"
 
 /*
  * Goes on from what the inquiry has found, and leaves it settled; after a request to stop, it is
@@ -12,3 +9,9 @@ const struct config_section *agent_model(const struct config *config);
  */
 bool agent_investigate(struct inquiry *inquiry, const struct assignment *assignment,
                        struct error *error);
+
+/* The two ends of that, for a team, which comes between. The bench, role and share must be set. */
+bool agent_begin(struct dialogue *investigator, struct error *error);
+
+/* answer is its last report, or NULL if it gave none. Any steps in it are the caller's to take. */
+bool agent_conclude(const struct dialogue *investigator, const json_t *answer, struct error *error);

@@ -1,5 +1,7 @@
 #include "agent/brief.h"
 
+#include "agent/limits.h"
+#include "agent/tools.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/text.h"
@@ -21,19 +23,39 @@ static const unsigned char instructions[] = {
 #include "agent/instructions.md.inc"
     0};
 
-char *brief_system(struct inquiry *inquiry, const struct assignment *assignment, json_t *digests) {
-    struct buffer system = {0};
-    buffer_add_text(&system, assignment->instructions != NULL ? assignment->instructions
-                                                              : (const char *)instructions);
-    learn_add_notes(inquiry, NULL, 0, &system, digests);
-    buffer_add_text(&system, "\n# Runbooks, which the runbook tool gives in full\n\n");
+static const unsigned char ground_rules[] = {
+#include "agent/ground.md.inc"
+    0};
+
+static const unsigned char report_contract[] = {
+#include "agent/report.md.inc"
+    0};
+
+void brief_add_ground_rules(struct buffer *system) {
+    buffer_add_text(system, (const char *)ground_rules);
+}
+
+void brief_add_runbooks(struct buffer *system, struct inquiry *inquiry,
+                        const struct assignment *assignment) {
     const json_t *runbook;
     size_t i;
+    buffer_add_text(system, "\n# Runbooks, which the runbook tool gives in full\n\n");
     json_array_foreach (assignment->runbooks, i, runbook) {
         AUTO_FREE char *description =
             redact(&inquiry->redactor, field_text(runbook, "description"), 1024);
-        buffer_printf(&system, "- %s: %s\n", field_text(runbook, "name"), description);
+        buffer_printf(system, "- %s: %s\n", field_text(runbook, "name"), description);
     }
+}
+
+char *brief_system(struct inquiry *inquiry, const struct assignment *assignment, json_t *digests) {
+    struct buffer system = {0};
+    if (assignment->instructions != NULL)
+        buffer_add_text(&system, assignment->instructions);
+    else
+        buffer_printf(&system, "%s\n%s\n%s", (const char *)instructions, (const char *)ground_rules,
+                      (const char *)report_contract);
+    learn_add_notes(inquiry, NULL, 0, &system, digests);
+    brief_add_runbooks(&system, inquiry, assignment);
     field_set_text(digests, "prompt", digest_hex(digest_of(system.data, system.length)).text);
     return buffer_detach(&system);
 }
@@ -115,16 +137,44 @@ static void add_alerts(struct buffer *out, struct inquiry *inquiry,
     prose_fence_tree(out, "related", others);
 }
 
+void brief_add_scene(struct buffer *out, struct inquiry *inquiry,
+                     const struct assignment *assignment) {
+    add_setting(out, inquiry);
+    add_alerts(out, inquiry, assignment);
+}
+
+/* In place. Models think aloud in the comments of their commands, and that is not evidence. */
+static void drop_comments(char *command) {
+    char *kept = command, quote = '\0';
+    for (const char *at = command; *at != '\0';) {
+        if (quote == '\0' && *at == '#' &&
+            (kept == command || strchr(" \t\n;", kept[-1]) != NULL)) {
+            at += strcspn(at, "\n");
+            continue;
+        }
+        if (*at == '\\' && quote != '\'' && at[1] != '\0')
+            *kept++ = *at++;
+        else if (quote == '\0' ? *at == '"' || *at == '\'' : *at == quote)
+            quote = quote == '\0' ? *at : '\0';
+        *kept++ = *at++;
+    }
+    *kept = '\0';
+}
+
 /* Where there is too much, the latest is kept. */
-static void add_evidence(struct buffer *out, const struct inquiry *inquiry) {
+void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry) {
     AUTO_LIST parts = {0};
     size_t total = 0;
     for (size_t i = json_array_size(inquiry->calls); i > 0 && total < EVIDENCE_LIMIT; i--) {
         const json_t *call = json_array_get(inquiry->calls, i - 1);
+        if (field_is(call, "what", DELEGATE_TOOL) || json_is_true(json_object_get(call, "refused")))
+            continue;
         AUTO_FREE char *summary = call_summary(call);
         struct buffer part = {0};
+        if (field_is(call, "what", "shell"))
+            drop_comments(summary);
         buffer_printf(&part, "%s\n",
-                      *field_text(call, "shows") ? field_text(call, "shows") : summary);
+                      *field_text(call, "shows") ? field_text(call, "shows") : text_trim(summary));
         brief_add_result(&part, inquiry->config, call);
         total += part.length;
         list_adopt(&parts, buffer_detach(&part));
@@ -133,6 +183,21 @@ static void add_evidence(struct buffer *out, const struct inquiry *inquiry) {
         buffer_add_text(out, "\nThese calls have been made already, and you may cite them:\n");
     for (size_t i = parts.count; i > 0; i--)
         prose_fence_text(out, "evidence", parts.items[i - 1]);
+}
+
+void brief_add_fix_rules(struct buffer *out, struct inquiry *inquiry) {
+    AUTO_BUFFER rules = {0};
+    config_foreach (fix, inquiry->config, "fix") {
+        config_foreach_value (rule, fix, "allow")
+            buffer_printf(&rules, "%s\n", rule->value);
+    }
+    if (rules.length == 0)
+        return;
+    AUTO_FREE char *clean = redact(&inquiry->redactor, rules.data, BODY_LIMIT);
+    buffer_add_text(out,
+                    "\nA step can be signed and run if it matches one of these word for word, "
+                    "where * stands for any part of one word. Any other must be done by hand:\n");
+    prose_fence_text(out, "rules", clean);
 }
 
 static void add_findings(struct buffer *out, const char *whose, const json_t *findings) {
@@ -144,15 +209,28 @@ static void add_findings(struct buffer *out, const char *whose, const json_t *fi
     prose_fence_tree(out, "findings", shown);
 }
 
-static void add_request(struct buffer *out, struct inquiry *inquiry, const char *question) {
-    if (question == NULL) {
-        buffer_add_text(out, "\nInvestigate, then answer with the report.");
+void brief_add_runbook_findings(struct buffer *out, struct inquiry *inquiry) {
+    if (inquiry->runbook == NULL)
         return;
-    }
+    json_auto_t *findings = inquiry_findings(inquiry);
+    AUTO_FREE char *whose = xformat("What the %s runbook made of them", inquiry->runbook);
+    add_findings(out, whose, findings);
+}
+
+void brief_add_question(struct buffer *out, struct inquiry *inquiry, const char *question) {
+    if (question == NULL)
+        return;
     AUTO_FREE char *clean = redact(&inquiry->redactor, question, QUESTION_LIMIT);
     buffer_add_text(out, "\nA person on the team asks:\n");
     prose_fence_text(out, "question", clean);
-    buffer_add_text(out, "Look into it, then give a report whose conclusion answers the question.");
+}
+
+static void add_request(struct buffer *out, struct inquiry *inquiry, const char *question) {
+    brief_add_question(out, inquiry, question);
+    buffer_add_text(
+        out, question == NULL
+                 ? "\nInvestigate, then answer with the report."
+                 : "Look into it, then give a report whose conclusion answers the question.");
 }
 
 char *brief_opening(struct inquiry *inquiry, const struct assignment *assignment) {
@@ -164,15 +242,15 @@ char *brief_opening(struct inquiry *inquiry, const struct assignment *assignment
     }
     add_alerts(&out, inquiry, assignment);
     learn_add_precedents(inquiry, &out);
-    add_evidence(&out, inquiry);
-    if (assignment->earlier != NULL) {
+    brief_add_evidence(&out, inquiry);
+    if (assignment->earlier != NULL)
         add_findings(&out, "The last report on this", assignment->earlier);
-    } else if (inquiry->runbook != NULL) {
-        json_auto_t *findings = inquiry_findings(inquiry);
-        AUTO_FREE char *whose =
-            xformat("What the %s runbook made of them; repeat any of its steps that you agree with",
-                    inquiry->runbook);
-        add_findings(&out, whose, findings);
+    else
+        brief_add_runbook_findings(&out, inquiry);
+    if (!limits_are_for_team(inquiry->config)) {
+        if (json_array_size(inquiry->steps) > 0)
+            buffer_add_text(&out, "Repeat any of its steps that you agree with.\n");
+        brief_add_fix_rules(&out, inquiry);
     }
     add_request(&out, inquiry, assignment->question);
     return buffer_detach(&out);

@@ -33,3 +33,17 @@ char *brief_follow_up(struct inquiry *inquiry, const struct assignment *assignme
 /* Adds a call as the model sees it: its label, how it ended, and the head and tail of its output.
  */
 void brief_add_result(struct buffer *out, const struct config *config, const json_t *call);
+
+/* The parts of those, for the prompts of other roles. Some add nothing if there is nothing to say.
+ */
+void brief_add_ground_rules(struct buffer *system);
+void brief_add_runbooks(struct buffer *system, struct inquiry *inquiry,
+                        const struct assignment *assignment);
+void brief_add_scene(struct buffer *out, struct inquiry *inquiry,
+                     const struct assignment *assignment);
+void brief_add_question(struct buffer *out, struct inquiry *inquiry, const char *question);
+void brief_add_runbook_findings(struct buffer *out, struct inquiry *inquiry);
+void brief_add_fix_rules(struct buffer *out, struct inquiry *inquiry);
+
+/* What commands printed, and none of any agent's words. */
+void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry);

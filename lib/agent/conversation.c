@@ -52,8 +52,8 @@ bool conversation_begin(struct ledger *ledger, struct conversation *conversation
     conversation_release(conversation);
     conversation->opening = opening;
     conversation->messages = json_array();
-    return forget(ledger, conversation->thread, error) &&
-           keep(ledger, conversation->thread, 0, opening, error);
+    return conversation->thread == NULL || (forget(ledger, conversation->thread, error) &&
+                                            keep(ledger, conversation->thread, 0, opening, error));
 }
 
 /* A message cannot be redacted and then replayed, since the service may have signed it. */
@@ -66,6 +66,8 @@ void conversation_hear(struct conversation *conversation, struct redactor *redac
 
 bool conversation_save(struct ledger *ledger, struct conversation *conversation,
                        struct error *error) {
+    if (conversation->thread == NULL)
+        return true;
     if (conversation->private)
         return forget(ledger, conversation->thread, error);
     for (size_t *saved = &conversation->saved; *saved < json_array_size(conversation->messages);

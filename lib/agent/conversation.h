@@ -9,9 +9,9 @@
 #include "model/redact.h"
 
 struct conversation {
-    const char *thread;
-    json_t *opening;  /* What never changes: the api, model, system, tools and digests. */
-    json_t *messages; /* In the API's own form. */
+    const char *thread; /* NULL for one that is not kept. */
+    json_t *opening;    /* What never changes: the api, model, system, tools and digests. */
+    json_t *messages;   /* In the API's own form. */
     size_t saved;
     bool private; /* It holds a secret, so it is not kept. */
 };

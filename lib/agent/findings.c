@@ -1,5 +1,6 @@
 #include "agent/findings.h"
 
+#include "agent/tools.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "model/prose.h"
@@ -56,7 +57,7 @@ static struct span find_quote(const char *text, const char *quote) {
 }
 
 /* By its label, its record's id, or the id that the model's own server gave the request. */
-static const json_t *find_call(const struct inquiry *inquiry, const json_t *cited) {
+const json_t *findings_cited(const struct inquiry *inquiry, const json_t *cited) {
     static const char *const names[] = {"label", "id", "request"};
     AUTO_FREE char *copy = json_is_integer(cited)
                                ? xformat("c%lld", (long long)json_integer_value(cited))
@@ -73,10 +74,13 @@ static const json_t *find_call(const struct inquiry *inquiry, const json_t *cite
 }
 
 /* Returns NULL if the observation was taken, or what is wrong with it. */
-static const char *observe(struct inquiry *inquiry, const json_t *claim, const char *text) {
-    const json_t *call = find_call(inquiry, json_object_get(claim, "call"));
+static const char *observe(struct inquiry *inquiry, const json_t *claim, const char *text,
+                           json_t *observed) {
+    const json_t *call = findings_cited(inquiry, json_object_get(claim, "call"));
     if (call == NULL)
         return "it cites no recorded call";
+    if (field_is(call, "what", DELEGATE_TOOL))
+        return "it quotes a role's words, not what a command printed";
     AUTO_FREE char *copy = xstrdup(field_text(claim, "quote"));
     const char *quote = text_trim(copy);
     if (*quote == '\0' || strlen(quote) > QUOTE_LIMIT)
@@ -89,7 +93,7 @@ static const char *observe(struct inquiry *inquiry, const json_t *claim, const c
     AUTO_FREE char *summary = call_summary(call);
     AUTO_FREE char *from = redact(&inquiry->redactor, summary, SENTENCE_LIMIT);
     json_array_append_new(
-        inquiry->observed,
+        observed,
         json_pack(
             "{s:s, s:o, s:o, s:o}", "call", field_text(call, "id"), "text", tree_string(text),
             "quote", tree_bytes(found.start, found.length), "from",
@@ -97,12 +101,14 @@ static const char *observe(struct inquiry *inquiry, const json_t *claim, const c
     return NULL;
 }
 
-/* The items of a member that should be an array, and may be one bare item. A new reference. */
-static json_t *items_of(const json_t *report, const char *key) {
-    json_t *member = json_object_get(report, key);
-    return json_is_array(member)                              ? json_incref(member)
-           : json_is_string(member) || json_is_object(member) ? json_pack("[O]", member)
-                                                              : json_array();
+json_t *findings_items(const json_t *answer, const char *key) {
+    json_t *member = json_object_get(answer, key);
+    json_t *items = json_is_array(member)                              ? json_copy(member)
+                    : json_is_string(member) || json_is_object(member) ? json_pack("[O]", member)
+                                                                       : json_array();
+    while (json_array_size(items) > MOST_ITEMS)
+        json_array_remove(items, json_array_size(items) - 1);
+    return items;
 }
 
 /* The caller frees it. */
@@ -112,27 +118,38 @@ static char *sentence_of(struct inquiry *inquiry, const json_t *item) {
                   SENTENCE_LIMIT);
 }
 
-static void take_observations(struct inquiry *inquiry, const json_t *report) {
-    json_auto_t *claims = items_of(report, "observed");
-    int64_t unverified = 0;
-    for (size_t i = 0; i < json_array_size(claims) && i < MOST_ITEMS; i++) {
-        AUTO_FREE char *text = sentence_of(inquiry, json_array_get(claims, i));
-        const char *fault = observe(inquiry, json_array_get(claims, i), text);
-        if (fault != NULL)
-            tree_append(inquiry->inferred, "Unverified, since %s: %s", fault, text);
-        unverified += fault != NULL;
-    }
-    field_set_integer(inquiry->details, "unverified", unverified);
+json_t *findings_sentence(struct inquiry *inquiry, const json_t *answer, const char *key) {
+    AUTO_FREE char *text = sentence_of(inquiry, json_object_get(answer, key));
+    return tree_string(text);
 }
 
-static void take_sentences(struct inquiry *inquiry, const json_t *report, const char *key,
-                           json_t *sentences) {
-    json_auto_t *items = items_of(report, key);
-    for (size_t i = 0; i < json_array_size(items) && i < MOST_ITEMS; i++) {
+json_t *findings_sentences(struct inquiry *inquiry, const json_t *answer, const char *key) {
+    json_auto_t *items = findings_items(answer, key);
+    json_t *sentences = json_array();
+    for (size_t i = 0; i < json_array_size(items); i++) {
         AUTO_FREE char *text = sentence_of(inquiry, json_array_get(items, i));
         if (*text != '\0')
             json_array_append_new(sentences, tree_string(text));
     }
+    return sentences;
+}
+
+json_t *findings_check(struct inquiry *inquiry, const json_t *report) {
+    AUTO_FREE char *conclusion =
+        redact(&inquiry->redactor, field_text(report, "conclusion"), CONCLUSION_LIMIT);
+    json_auto_t *claims = findings_items(report, "observed");
+    json_t *observed = json_array(), *inferred = findings_sentences(inquiry, report, "inferred");
+    json_int_t unverified = 0;
+    for (size_t i = 0; i < json_array_size(claims); i++) {
+        AUTO_FREE char *text = sentence_of(inquiry, json_array_get(claims, i));
+        const char *fault = observe(inquiry, json_array_get(claims, i), text, observed);
+        if (fault != NULL)
+            tree_append(inferred, "Unverified, since %s: %s", fault, text);
+        unverified += fault != NULL;
+    }
+    return json_pack("{s:o, s:o, s:o, s:o, s:I}", "conclusion", tree_string(text_trim(conclusion)),
+                     "observed", observed, "inferred", inferred, "unknown",
+                     findings_sentences(inquiry, report, "unknown"), "unverified", unverified);
 }
 
 static bool read_argv(const json_t *step, struct list *argv) {
@@ -156,9 +173,9 @@ static json_t *stated(struct inquiry *inquiry, const json_t *step, const char *k
     return tree_string(*text != '\0' ? text : "The model did not say.");
 }
 
-/* All or none: half a fix may be worse than no fix. */
-static void take_steps(struct inquiry *inquiry, const json_t *report) {
-    json_auto_t *steps = items_of(report, "steps");
+/* Half a fix may be worse than no fix. */
+void findings_take_steps(struct inquiry *inquiry, const json_t *answer) {
+    json_auto_t *steps = findings_items(answer, "steps");
     const json_t *step;
     size_t i;
     json_array_foreach (steps, i, step) {
@@ -179,16 +196,16 @@ static void take_steps(struct inquiry *inquiry, const json_t *report) {
 }
 
 /* What the code noted as unknown stays, since the model may not have thought it worth a mention. */
-static void replace_conclusion(struct inquiry *inquiry, const char *conclusion) {
-    AUTO_FREE char *clean = redact(&inquiry->redactor, conclusion, CONCLUSION_LIMIT);
+void findings_adopt(struct inquiry *inquiry, const json_t *findings) {
     list_release(&inquiry->conclusions);
     inquiry->conclusions = (struct list){0};
     json_array_clear(inquiry->observed);
     json_array_clear(inquiry->steps);
-    inquiry_settle(inquiry, "done", "%s", text_trim(clean));
-}
-
-static void warn_if_unfounded(struct inquiry *inquiry) {
+    inquiry_settle(inquiry, "done", "%s", field_text(findings, "conclusion"));
+    json_array_extend(inquiry->observed, json_object_get(findings, "observed"));
+    json_array_extend(inquiry->inferred, json_object_get(findings, "inferred"));
+    json_array_extend(inquiry->unknown, json_object_get(findings, "unknown"));
+    field_copy(inquiry->details, findings, "unverified");
     if (json_array_size(inquiry->observed) == 0)
         json_array_insert_new(
             inquiry->unknown, 0,
@@ -201,12 +218,9 @@ bool findings_take(struct inquiry *inquiry, const char *text) {
     const char *conclusion = field_text(report, "conclusion");
     if (conclusion[strspn(conclusion, BLANKS)] == '\0')
         return false;
-    replace_conclusion(inquiry, conclusion);
-    take_sentences(inquiry, report, "inferred", inquiry->inferred);
-    take_observations(inquiry, report);
-    take_sentences(inquiry, report, "unknown", inquiry->unknown);
-    take_steps(inquiry, report);
-    warn_if_unfounded(inquiry);
+    json_auto_t *findings = findings_check(inquiry, report);
+    findings_adopt(inquiry, findings);
+    findings_take_steps(inquiry, report);
     return true;
 }
 

@@ -16,7 +16,7 @@ enum { MOST_ALIKE = 2, DEFAULT_LINES = 200, MOST_LINES = 1000 * 1000 * 1000, NAM
 /* One use of a tool. */
 struct use {
     const struct toolbox *toolbox;
-    const char *name;
+    const json_t *request;
     const json_t *input;
     struct process_result result;
     struct buffer refusal; /* Empty unless it was refused. */
@@ -102,6 +102,27 @@ static void use_runbook(struct use *use) {
     buffer_add_text(&use->refusal, "there is no such runbook; your instructions list them");
 }
 
+static const json_t *find_delegated(const struct use *use) {
+    const json_t *outcome;
+    size_t i;
+    json_array_foreach (use->toolbox->delegated, i, outcome) {
+        if (json_object_get(outcome, "request") == use->request)
+            return outcome;
+    }
+    return NULL;
+}
+
+/* The roles of one turn have already worked, side by side. */
+static void use_delegate(struct use *use) {
+    const json_t *outcome = find_delegated(use);
+    buffer_add_text(&use->refusal, outcome != NULL ? field_text(outcome, "refusal")
+                                                   : "the investigation was stopped");
+    buffer_add_text(&use->result.output, field_text(outcome, "output"));
+    buffer_add_text(&use->result.errors, field_text(outcome, "errors"));
+    use->result.exit_status = use->result.errors.length > 0 ? EX_TEMPFAIL : 0;
+    use->result.duration = field_integer(outcome, "duration_ms");
+}
+
 static const struct tool {
     const char *name;
     void (*use)(struct use *use);
@@ -144,6 +165,12 @@ static const struct tool {
      use_runbook,
      "Gives the text of a runbook.",
      {{"name", "string", true, "As listed in your instructions."}}},
+    {DELEGATE_TOOL,
+     use_delegate,
+     "Gives a task to a role, which sees the alert and the task and nothing else of your work. "
+     "Tasks given in one turn run side by side. Cite the calls that it names, never its words.",
+     {{"role", "string", true, "As listed in your instructions."},
+      {"task", "string", true, "What it should find out, with all that it needs to know."}}},
 };
 
 static json_t *schema_of(const struct tool *tool) {
@@ -160,6 +187,13 @@ static json_t *schema_of(const struct tool *tool) {
                      required);
 }
 
+char *tools_names(void) {
+    AUTO_LIST names = {0};
+    for (size_t i = 0; i < COUNT(tools); i++)
+        list_add(&names, tools[i].name);
+    return list_join(&names, " ");
+}
+
 json_t *tools_offered(const struct toolbox *toolbox) {
     json_t *offered = json_array();
     for (size_t i = 0; i < COUNT(tools); i++)
@@ -167,18 +201,24 @@ json_t *tools_offered(const struct toolbox *toolbox) {
                               json_pack("{s:s, s:s, s:o}", "name", tools[i].name, "description",
                                         tools[i].description, "schema", schema_of(&tools[i])));
     mcp_add_tools(toolbox->mcp, offered);
+    for (size_t i = json_array_size(offered); i > 0; i--) {
+        const char *name = field_text(json_array_get(offered, i - 1), "name");
+        if (!role_has_tool(toolbox->role, name) ||
+            (text_is(name, DELEGATE_TOOL) && toolbox->delegated == NULL))
+            json_array_remove(offered, i - 1);
+    }
     return offered;
 }
 
 static void use_server(struct use *use) {
-    mcp_call(use->toolbox->mcp, use->name, use->input, time_allowed(use->toolbox), &use->result);
+    mcp_call(use->toolbox->mcp, field_text(use->request, "name"), use->input,
+             time_allowed(use->toolbox), &use->result);
 }
 
-static bool is_served(const struct toolbox *toolbox, const char *name) {
-    json_auto_t *served = json_array();
-    mcp_add_tools(toolbox->mcp, served);
-    for (size_t i = 0; i < json_array_size(served); i++) {
-        if (field_is(json_array_get(served, i), "name", name))
+static bool is_offered(const struct toolbox *toolbox, const char *name) {
+    json_auto_t *offered = tools_offered(toolbox);
+    for (size_t i = 0; i < json_array_size(offered); i++) {
+        if (field_is(json_array_get(offered, i), "name", name))
             return true;
     }
     return false;
@@ -191,8 +231,8 @@ static const struct tool *find_tool(const char *name, struct use *use) {
         tool++;
     static const struct tool served = {.use = use_server};
     if (tool == tools + COUNT(tools))
-        tool = is_served(use->toolbox, name) ? &served : NULL;
-    if (tool == NULL) {
+        tool = &served;
+    if (!is_offered(use->toolbox, name)) {
         buffer_add_text(&use->refusal, "there is no such tool; use one of those offered");
         return NULL;
     }
@@ -219,6 +259,7 @@ static int count_alike(struct inquiry *inquiry, const json_t *members, const cha
     json_array_foreach (inquiry->calls, i, call) {
         if (!field_is(call, "report", inquiry->id.text) ||
             !field_is(call, "what", field_text(members, "what")) ||
+            !text_is(field_text(call, "role"), field_text(members, "role")) ||
             !json_equal(json_object_get(call, "input"), input))
             continue;
         if (++count <= MOST_ALIKE)
@@ -248,13 +289,17 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
                   json_t *results, struct error *error) {
     struct inquiry *inquiry = toolbox->inquiry;
     AUTO(use_release)
-    struct use use = {.toolbox = toolbox, .input = json_object_get(request, "input")};
+    struct use use = {
+        .toolbox = toolbox, .request = request, .input = json_object_get(request, "input")};
     AUTO_FREE char *name = xformat("%.*s", NAME_LIMIT, field_text(request, "name"));
-    use.name = name;
     json_auto_t *members = json_pack("{s:o, s:O, s:s}", "what", tree_string(name), "input",
                                      use.input, "request", field_text(request, "id"));
     const char *alike = NULL;
-    if (count_alike(inquiry, members, &alike) >= MOST_ALIKE && refusal == NULL) {
+    if (toolbox->role != NULL)
+        field_set_text(members, "role", toolbox->role->name);
+    if (find_delegated(&use) != NULL) /* It has been paid for, however late it is now. */
+        refusal = NULL;
+    else if (count_alike(inquiry, members, &alike) >= MOST_ALIKE && refusal == NULL) {
         refusal = "it has been made twice already";
         toolbox->repeats++;
     }

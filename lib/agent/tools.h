@@ -1,18 +1,29 @@
 /* The tools that a model may call. Every request, run or refused, leaves a call record. */
 #pragma once
 
+#include "agent/role.h"
 #include "guard/guard.h"
 #include "mcp/mcp.h"
 #include "probe/inquiry.h"
+
+#define DELEGATE_TOOL "delegate"
 
 struct toolbox {
     struct inquiry *inquiry;
     const struct policy *policy;
     const json_t *runbooks;
     struct mcp *mcp;
+    const struct role *role; /* Whose tools these are; NULL has them all. */
+
+    /* What came of this turn's delegations, each with its request; NULL if it may not delegate. */
+    json_t *delegated;
+
     int64_t deadline; /* On clock_elapsed: no command runs past it. */
     int repeats;      /* How many calls were refused for having been made too often. */
 };
+
+/* The names of those that are built in, with spaces between. The caller frees it. */
+char *tools_names(void);
 
 /* A new array: each tool's name, description and schema. */
 json_t *tools_offered(const struct toolbox *toolbox);

@@ -22,6 +22,8 @@ const struct key_spec probe_keys[] = {
     {.name = "posture", .type = VALUE_CHOICE, .choices = "read-only danger-only"},
     {.name = "engine", .type = VALUE_TEXT},
     {.name = "command-timeout", .type = VALUE_DURATION},
+    {.name = "team", .type = VALUE_FLAG},
+    {.name = "rounds", .type = VALUE_NUMBER},
     {.name = "turns", .type = VALUE_NUMBER},
     {.name = "deadline", .type = VALUE_DURATION},
     {.name = "usd", .type = VALUE_AMOUNT},
@@ -109,6 +111,10 @@ bool config_check_probe(const struct config *config, struct error *error) {
             error_set(error, EX_CONFIG, "%s must be more than 0", positive[i]);
             return config_blame(probe, positive[i], error);
         }
+    }
+    if (config_flag(probe, "team", false) && config_text(probe, "model", NULL) == NULL) {
+        error_set(error, EX_CONFIG, "a team needs \"model\"");
+        return config_blame(probe, "team", error);
     }
     config_foreach (section, config, "posture") {
         if (!check_posture(section, error))

@@ -170,6 +170,8 @@ static json_t *make_call(struct asker *asker, const struct ask *ask,
     field_set_text(call, "episode", ask->episode.text[0] != '\0' ? ask->episode.text : NULL);
     field_set_text(call, "cause", ask->cause.text);
     field_set_text(call, "who", asker->who);
+    if (asker->role != NULL)
+        field_set_text(call, "role", asker->role);
     field_set_text(call, "what", "model");
     field_set_text(call, "model", asker->model.name);
     field_set_integer(call, "status", ask->reply.status);

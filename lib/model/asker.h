@@ -53,6 +53,7 @@ void ask_release(struct ask *ask);
 /* The caller sets all above the ledger that it needs, then calls asker_start. */
 struct asker {
     const char *who;
+    const char *role;
     const char *system;
     json_t *schema;
     json_t *tools; /* In place of schema and accept. */

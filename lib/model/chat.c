@@ -4,6 +4,8 @@
 #include "json/field.h"
 
 static void offer_tools(json_t *request, const struct question *question) {
+    if (json_array_size(question->tools) == 0) /* An empty list is refused. */
+        return;
     json_t *tools = json_array(), *tool;
     size_t i;
     json_array_foreach (question->tools, i, tool)

@@ -4,6 +4,10 @@
 #include "json/field.h"
 
 static void offer_tools(json_t *request, const struct question *question) {
+    /* Nothing is stored there, so its reasoning must come back to us to be replayed. */
+    json_object_set_new(request, "include", json_pack("[s]", "reasoning.encrypted_content"));
+    if (json_array_size(question->tools) == 0) /* An empty list is refused. */
+        return;
     json_t *tools = json_array(), *tool;
     size_t i;
     json_array_foreach (question->tools, i, tool)
@@ -12,8 +16,6 @@ static void offer_tools(json_t *request, const struct question *question) {
                                                field_text(tool, "description"), "parameters",
                                                json_object_get(tool, "schema"), "strict", false));
     json_object_set_new(request, "tools", tools);
-    /* Nothing is stored there, so its reasoning must come back to us to be replayed. */
-    json_object_set_new(request, "include", json_pack("[s]", "reasoning.encrypted_content"));
     if (question->last)
         field_set_text(request, "tool_choice", "none");
 }

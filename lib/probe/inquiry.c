@@ -24,6 +24,7 @@ void inquiry_start(struct inquiry *inquiry) {
     inquiry->inferred = json_array();
     inquiry->unknown = json_array();
     inquiry->steps = json_array();
+    inquiry->parts = json_array();
     inquiry->details = json_object();
 }
 
@@ -35,6 +36,7 @@ void inquiry_release(struct inquiry *inquiry) {
     json_decref(inquiry->inferred);
     json_decref(inquiry->unknown);
     json_decref(inquiry->steps);
+    json_decref(inquiry->parts);
     json_decref(inquiry->details);
 }
 

@@ -36,6 +36,7 @@ struct inquiry {
     json_t *inferred;
     json_t *unknown;
     json_t *steps;
+    json_t *parts;   /* What each role found, for a report of its own. */
     json_t *details; /* Further members for the report. */
 };
 

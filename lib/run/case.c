@@ -5,7 +5,7 @@
  */
 #include "run/case.h"
 
-#include "agent/agent.h"
+#include "agent/bench.h"
 #include "base/digest.h"
 #include "config/matcher.h"
 #include "ledger/sql.h"

@@ -67,8 +67,11 @@ static char *call_in_words(const json_t *call) {
 static void add_call_words(struct buffer *out, const json_t *call, size_t width) {
     AUTO_FREE char *words = call_in_words(call);
     AUTO_FREE char *exit = xformat("exit %lld: ", (long long)field_integer(call, "exit"));
+    AUTO_FREE char *role = *field_text(call, "role") != '\0'
+                               ? xformat("[%s] ", field_text(call, "role"))
+                               : xstrdup("");
     AUTO_FREE char *line =
-        xformat("%s%s",
+        xformat("%s%s%s", role,
                 json_is_true(json_object_get(call, "refused"))     ? "REFUSED: "
                 : json_is_true(json_object_get(call, "timed_out")) ? "timed out: "
                 : field_integer(call, "exit") != 0                 ? exit
@@ -153,6 +156,36 @@ static void add_sentences(struct buffer *out, const char *heading, const json_t 
         add_item(out, items.items[i]);
 }
 
+static void add_pair(struct buffer *out, const char *first, const char *second) {
+    AUTO_FREE char *text = xformat("%s%s%s", first, *second != '\0' ? ": " : "", second);
+    add_item(out, text);
+}
+
+static void add_team(struct buffer *out, const json_t *report) {
+    const json_t *triage = json_object_get(report, "triage");
+    const json_t *review = json_object_get(report, "review");
+    const json_t *dead = json_object_get(report, "dead_hypotheses"), *item;
+    size_t i;
+    buffer_add_text(out, json_array_size(dead) > 0 ? "\nRuled out\n" : "");
+    json_array_foreach (dead, i, item) {
+        add_item(out, field_text(item, "hypothesis"));
+        if (*field_text(item, "why") != '\0')
+            text_add_wrapped(out, "      ", field_text(item, "why"), TEXT_WIDTH);
+    }
+    buffer_add_text(out, triage != NULL || review != NULL ? "\nReview\n" : "");
+    if (triage != NULL) {
+        AUTO_FREE char *lead = xformat("Triage, %s", field_text(triage, "class"));
+        add_pair(out, lead, field_text(triage, "reason"));
+    }
+    if (review != NULL) {
+        const int64_t rounds = field_integer(review, "rounds");
+        const char *verdict = field_text(review, "verdict");
+        AUTO_FREE char *lead = xformat("%s after %lld round%s", *verdict ? verdict : "No verdict",
+                                       (long long)rounds, text_plural(rounds));
+        add_pair(out, lead, field_text(review, "reason"));
+    }
+}
+
 static void add_proposal(struct buffer *out, const json_t *proposal) {
     const json_t *step;
     size_t i;
@@ -166,6 +199,21 @@ static void add_proposal(struct buffer *out, const json_t *proposal) {
         story_add_command(out, json_object_get(step, "argv"));
         buffer_add_byte(out, '\n');
         text_add_wrapped(out, "    ", risk, TEXT_WIDTH);
+    }
+}
+
+static void add_role_bills(struct buffer *out, const json_t *roles) {
+    const json_t *role;
+    size_t i;
+    json_array_foreach (roles, i, role) {
+        AUTO_FREE char *price = price_of(role);
+        AUTO_BUFFER name = {0};
+        text_add_visible(&name, field_text(role, "role"));
+        buffer_printf(out, "      %-8s %-13s %2lld model, %2lld tool  ", price, buffer_text(&name),
+                      (long long)field_integer(role, "model_calls"),
+                      (long long)field_integer(role, "tool_calls"));
+        text_add_visible(out, field_text(role, "model"));
+        buffer_add_byte(out, '\n');
     }
 }
 
@@ -217,9 +265,11 @@ void display_run(struct buffer *out, const struct dossier *dossier, bool waterfa
     add_observations(out, json_object_get(report, "observed"));
     add_sentences(out, "Inferred", json_object_get(report, "inferred"));
     add_sentences(out, "Not known", json_object_get(report, "unknown"));
+    add_team(out, report);
     add_proposal(out, dossier->proposal);
     if (waterfall)
         add_waterfall(out, dossier->calls);
     add_bill(out, summary);
+    add_role_bills(out, json_object_get(summary, "roles"));
     add_state(out, dossier);
 }

@@ -15,6 +15,7 @@
 #include "probe/report.h"
 #include "probe/walk.h"
 #include "run/case.h"
+#include "team/team.h"
 #include "json/field.h"
 
 #include <stdlib.h>
@@ -118,6 +119,15 @@ static void note_what_steers(struct inquiry *inquiry, const json_t *runbooks) {
                                   "memory", "policy", "runbooks", digests, "roles"));
 }
 
+static bool hand_to_model(struct inquiry *inquiry, const struct assignment *assignment,
+                          struct error *error) {
+    if (engine_is_chosen(inquiry))
+        return engine_investigate(inquiry, assignment, error);
+    return limits_are_for_team(inquiry->config) && assignment->request == NULL
+               ? team_investigate(inquiry, assignment, error)
+               : agent_investigate(inquiry, assignment, error);
+}
+
 static bool ask_model(struct job *job, const json_t *runbooks, struct error *error) {
     struct inquiry *inquiry = &job->inquiry;
     json_auto_t *progress = inquiry_findings(inquiry), *related = json_copy(job->members.events);
@@ -131,9 +141,7 @@ static bool ask_model(struct job *job, const json_t *runbooks, struct error *err
                                           .instructions = job->instructions,
                                           .request = job->request};
     return queue_save_progress(&job->site->queue, job->run.id.text, progress, error) &&
-           ledger_commit(inquiry->ledger, error) &&
-           (engine_is_chosen(inquiry) ? engine_investigate : agent_investigate)(inquiry,
-                                                                                &assignment, error);
+           ledger_commit(inquiry->ledger, error) && hand_to_model(inquiry, &assignment, error);
 }
 
 static bool investigate(struct job *job, struct error *error) {
@@ -242,13 +250,13 @@ static bool describe_case(struct job *job, struct error *error) {
 static bool finish(struct job *job, struct error *error) {
     const struct queue *queue = &job->site->queue;
     json_auto_t *records = json_array();
-    if (!describe_case(job, error) || !report_make(&job->inquiry, records, error))
+    const json_t *report;
+    if (!describe_case(job, error) || !report_make(&job->inquiry, records, &report, error))
         return false;
     for (size_t i = 0; i < json_array_size(records); i++) {
         if (!store_tree(queue->ledger, json_array_get(records, i), error))
             return false;
     }
-    const json_t *report = json_array_get(records, 0);
     if ((field_integer(report, "tool_calls") > 0 && !casefile_add(queue->ledger, report, error)) ||
         !queue_finish(queue, job->run.id.text, error) ||
         !case_close(queue, job->run.thread.text, error) || !ledger_commit(queue->ledger, error))
@@ -269,6 +277,7 @@ static bool take_up(struct job *job, struct error *error) {
         job->run.event = json_incref(json_array_get(job->members.events, 0));
     }
     venue_choose(&job->venue, queue->config, job->run.event);
+    job->time_limit = limits_for(queue->config, job->run.event).time;
     job->inquiry = (struct inquiry){.ledger = queue->ledger,
                                     .config = queue->config,
                                     .onlooker = job->site->onlooker,
@@ -282,7 +291,7 @@ static bool take_up(struct job *job, struct error *error) {
 
 bool work_on(const struct worksite *site, const char *id, struct error *error) {
     AUTO(job_release)
-    struct job job = {.site = site, .time_limit = limits_of(site->queue.config).time};
+    struct job job = {.site = site};
     if (!queue_load(&site->queue, id, &job.run, error))
         return false;
     if (!job.run.open)

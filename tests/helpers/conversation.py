@@ -8,6 +8,8 @@ The plan's "turns" are what the model does at each of its turns; the last is rep
   end     "cut"
   defiant true to call tools even when tool_choice is none; otherwise it says the plan's "last"
 
+The plan's "given" is [[text, turns], ...]: the turns for a request that holds that text.
+
 Every reply carries a signature of all that came before it, as thinking blocks do, and a request
 is refused unless each comes back, in its place, after a history that has not changed.
 """
@@ -38,9 +40,16 @@ def check_tool(name, schema):
     need(set(schema["required"]) <= set(schema["properties"]), "tools: bad required")
 
 
-def choose(plan, number, forbidden):
+def role_of(request):
+    system = request.get("system") or request.get("instructions") or request.get("messages", [])[:1]
+    found = re.search(r"Your role is ([\w-]+)", json.dumps(system))
+    return found and found[1]
+
+
+def choose(plan, number, request):
     """Gives the text, the calls as (id, name, input), and whether the reply is cut off."""
-    turns = plan["turns"]
+    forbidden, asked = "tool_choice" in request, json.dumps(request)
+    turns = next((turns for text, turns in plan.get("given", []) if text in asked), plan["turns"])
     turn = turns[min(number, len(turns) - 1)]
     if forbidden and turn.get("calls") and not turn.get("defiant"):
         turn = plan.get("last", {"report": {"conclusion": "Out of time."}})
@@ -76,7 +85,7 @@ def anthropic(request, plan):
             need(blocks[0].get("signature") == seal(plan, fixed, messages[:place]),
                  "The thinking block is bound to a different conversation")
     own = sum(message["role"] == "assistant" for message in messages)
-    text, calls, cut = choose(plan, turn_number(messages, own), "tool_choice" in request)
+    text, calls, cut = choose(plan, turn_number(messages, own), request)
     blocks = [{"type": "thinking", "thinking": "", "signature": seal(plan, fixed, messages)}]
     blocks += [{"type": "text", "text": text}] if text else []
     blocks += [{"type": "tool_use", "id": i, "name": name, "input": x} for i, name, x in calls]
@@ -102,7 +111,7 @@ def chat(request, plan):
                  "The reasoning_content must be passed back")
     need(not owed, "tool_calls must be followed by tool messages")
     own = sum(message["role"] == "assistant" for message in messages)
-    text, calls, cut = choose(plan, turn_number(messages, own), "tool_choice" in request)
+    text, calls, cut = choose(plan, turn_number(messages, own), request)
     message = {"role": "assistant", "content": text or None,
                "reasoning_content": seal(plan, request["tools"], messages)}
     if calls:
@@ -130,7 +139,7 @@ def responses(request, plan):
     for place in thoughts:
         need(items[place]["encrypted_content"] == seal(plan, fixed, items[:place]),
              "The encrypted content could not be verified")
-    text, calls, cut = choose(plan, turn_number(items, len(thoughts)), "tool_choice" in request)
+    text, calls, cut = choose(plan, turn_number(items, len(thoughts)), request)
     output = [{"type": "reasoning", "summary": [], "encrypted_content": seal(plan, fixed, items),
                "content": [{"type": "reasoning_text", "text": "Hm."}]}]
     if text:

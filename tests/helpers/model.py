@@ -15,6 +15,7 @@ KEY. FOLDER/plan, if there is one, is a JSON object, read afresh for each reques
   formats  the structured outputs that it takes, of "schema" and "json"
   reasoning  true to refuse max_tokens, as OpenAI's reasoning models do
   turns    what it does when it is offered tools; see conversation.py
+  roles    for each role's name, members to lay over the plan
 """
 
 import http.server
@@ -107,7 +108,7 @@ def chat(headers, request, plan, text):
     need(not (plan.get("reasoning") and "max_tokens" in request),
          "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
     need(("max_tokens" in request) != ("max_completion_tokens" in request), "one cap is needed")
-    if "tools" not in request:
+    if "tools" not in request and not conversation.role_of(request):
         check_turns(request["messages"], ("system", "user", "assistant"))
     shape = request.get("response_format")
     if shape and shape["type"] == "json_schema":
@@ -132,7 +133,7 @@ def responses(headers, request, plan, text):
     check_fields(request, "model instructions input max_output_tokens store text "
                           "tools tool_choice include")
     need(request["max_output_tokens"] >= 16, "max_output_tokens is below the minimum")
-    if "tools" not in request:
+    if "tools" not in request and not conversation.role_of(request):
         check_turns(request["input"], ("user", "assistant"))
     shape = request.get("text", {}).get("format")
     if shape and shape["type"] == "json_schema":
@@ -162,13 +163,17 @@ def scripted(plan):
 
 
 def serve(path, headers, request, plan):
+    role = conversation.role_of(request)
+    plan = {**plan, **plan.get("roles", {}).get(role, {})}
     answer = {**ANSWER, **plan.get("answer", {})}
     text = plan.get("text", json.dumps({k: v for k, v in answer.items() if v is not None}))
     try:
         need(path in APIS, "no such path", 404)
         need(headers.get("content-type") == "application/json", "bad content-type")
         body = APIS[path](headers, request, plan, text)
-        if "tools" in request:
+        need(request.get("tools") != [], "tools: the list must not be empty")
+        if "tools" in request or role:
+            request = {"tools": [], **request}
             body.update(getattr(conversation, APIS[path].__name__)(request, plan))
     except Refusal as refusal:
         error = {"type": "invalid_request_error", "message": refusal.message}
@@ -186,6 +191,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         text = self.rfile.read(int(self.headers["Content-Length"])).decode()
         headers = {name.lower(): value for name, value in self.headers.items()}
         entry = {"path": self.path, "headers": headers, "body": json.loads(text), "at": time.time()}
+        entry["role"] = conversation.role_of(entry["body"])
         with lock, open(folder / "requests", "a") as log:
             log.write(json.dumps(entry) + "\n")
         while read_plan().get("hang", "\0") in text:
