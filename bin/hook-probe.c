@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "learn/learn.h"
 #include "ledger/wake.h"
+#include "mcp/survey.h"
 #include "probe/reach.h"
 #include "probe/selftest.h"
 #include "probe/serve.h"
@@ -229,6 +230,10 @@ static bool run_roles(const struct invocation *invocation, struct error *error) 
     return roster_print(invocation->config, prints_text(), error);
 }
 
+static bool run_mcp(const struct invocation *invocation, struct error *error) {
+    return mcp_survey(invocation->config, invocation->operands[0], prints_text(), error);
+}
+
 static bool run_serve(const struct invocation *invocation, struct error *error) {
     return serve_requests(invocation->config, error);
 }
@@ -264,7 +269,7 @@ static bool run_distill(const struct invocation *invocation, struct error *error
 }
 
 #define FOR_PEOPLE                                                                                 \
-    "ask carry-out distill follow list memory replay roles runbook selftest show stop"
+    "ask carry-out distill follow list mcp memory replay roles runbook selftest show stop"
 
 static const struct cli_option option_table[] = {
     {"all", 'a', NULL, "list every run, not only the latest", "list", .flag = &options.all},
@@ -292,6 +297,8 @@ static const struct cli_verb verbs[] = {
     {"runbook", "[show|save|drop|versions|restore NAME ...]",
      "list the runbooks and drafts, or work on one", 0, CLI_ANY_NUMBER, .run = run_runbook},
     {"roles", NULL, "list the roles, with the model, turns and tools of each", .run = run_roles},
+    {"mcp", "[SERVER]", "show the tools of each MCP server, and which are listed", 0, 1,
+     .run = run_mcp},
     {"carry-out", "[FILE]", "on a work node, carry out a signed plan", 0, 1, .run = run_carry_out},
     {"serve", NULL, "as an SSH forced command, let another node investigate this host",
      .run = run_serve},

@@ -8,6 +8,10 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 SAMPLES=$ROOT/../shared/samples
 PATH=${HOOK_BUILD:-$ROOT/build}/bin:$PATH
 
+# A version manager's python3 is a script that costs more than the helper that it starts.
+[ -s "$BATS_RUN_TMPDIR/python" ] || python3 -Sc 'import sys; print(sys.executable)' >"$BATS_RUN_TMPDIR/python"
+read -r PYTHON <"$BATS_RUN_TMPDIR/python" && hash -p "$PYTHON" python3
+
 common_setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export HOME=$PWD/home HOOK_STATE=$PWD/state HOOK_CONFIG=/dev/null

@@ -28,7 +28,7 @@ runbook() {
 # Starts tests/helpers/webhook.py in the folder "hooks", and leaves its address in $WEBHOOK.
 start_webhook() {
     mkdir hooks
-    background python3 "$ROOT/tests/helpers/webhook.py" hooks </dev/null
+    background python3 -S "$ROOT/tests/helpers/webhook.py" hooks </dev/null
     eventually test -s hooks/port
     WEBHOOK=http://127.0.0.1:$(cat hooks/port)
 }

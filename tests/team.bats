@@ -34,7 +34,7 @@ verdict() { echo "reviewer: {turns: [{report: {verdict: \"$1\", reason: \"No tim
     for api in anthropic openai responses; do
         use_agent "$api" $'team = yes\n[fix workers]\nallow = kill *'
         cast
-        investigate "e-$api" ".labels.name = \"$api\""
+        investigate "e-$api" "{rule: \"Queue-$api\"}"
         equal "$(main '[.conclusion, .triage.class, .review, .dead_hypotheses[].hypothesis]')" \
             '["worker-7 exhausted the pool.","anomaly",{"verdict":"CONFIRMED","reason":"The log shows it.","rounds":1},"CORPSE"]'
         equal "$(picked proposal '[.proportion, .steps[].argv, .steps[].blast_radius]')" \
@@ -71,7 +71,7 @@ verdict() { echo "reviewer: {turns: [{report: {verdict: \"$1\", reason: \"No tim
     while IFS='|' read -r reviewer opening rounds; do
         : >model/requests
         cast "$reviewer"
-        investigate "e$((++n))" ".labels.name = \"$n\" | .rule = \"Queue$n\""
+        investigate "e$((++n))" "{rule: \"Queue$n\"}"
         equal "$(main '[.conclusion, .review.rounds]')" "[\"$opening worker-7 exhausted the pool.\",$rounds]"
         equal "$(picked proposal)$(sent_to remediator)" ''
     done <<END
@@ -96,7 +96,7 @@ END
     equal "$(picked proposal .conclusion)" 'The pool.'
 
     use_agent anthropic $'team = yes\nrounds = 0'
-    investigate e2 '.rule = "Queue2"'
+    investigate e2 '{rule: "Queue2"}'
     equal "$(main '[.review.verdict, .review.rounds]')$(picked proposal)" '["REJECTED",1]'
 }
 
@@ -107,14 +107,14 @@ END
     equal "$(sent_to triage 'has("tools")')" false
 
     cast 'triage: {turns: [{report: {class: "noise", reason: "It drains nightly."}}]}'
-    investigate e2 '.rule = "Queue2" | .level = "high"'
+    investigate e2 '{rule: "Queue2"}'
     equal "$(main '[.roles[].role]')" '["triage"]'
     contains "$(main .conclusion)" 'Triage takes this for noise, so it was not looked into: It drains nightly.'
-    investigate e3 '.rule = "Queue3" | .level = "critical"'
+    investigate e3 '{rule: "Queue3", level: "critical"}'
     equal "$(main .review.verdict)" CONFIRMED
 
     cast 'triage: {turns: [{text: "Hm."}]}'
-    investigate e4 '.rule = "Queue4"'
+    investigate e4 '{rule: "Queue4"}'
     equal "$(main '[.triage, .review.verdict]')" '[null,"CONFIRMED"]'
 }
 
@@ -127,8 +127,8 @@ key = k3y-of-the-test-server"
     printf -- '---\ndescription: Reads logs.\ntools: Read, Bash\nmodel: other\n---\nLOGLORE\n' >agents/logs.md
     printf -- '\xef\xbb\xbf---\r\ndescription: >\r\n  Knows the\r\n  database.\r\nturns: 2\r\ntools:\r\n  - read_file\r\n---\r\nDBLORE\r\n' >agents/db.md
     local plan='{roles: {
-        logs: {turns: [{calls: [sh("grep ERROR \($log)"), sh("rm \($log)")]}, {report: {conclusion: "LOGSAID",
-            observed: [{text: "t", call: "call_0_0", quote: "pool exhausted"}]}}]},
+        logs: {turns: [{calls: [sh("rm \($log)"), sh("grep ERROR \($log)")]}, {report: {conclusion: "LOGSAID",
+            observed: [{text: "t", call: "call_0_1", quote: "pool exhausted"}]}}]},
         db: {turns: [{calls: [sh("uptime")]}]}}}'
     local turns=('{text: "MUSING", calls: [["delegate", {role: "logs", task: "LOGTASK"}],
             ["delegate", {role: "db", task: "DBTASK"}], ["delegate", {role: "reviewer", task: "x"}]]}'
@@ -156,12 +156,12 @@ key = k3y-of-the-test-server"
 }
 
 @test "delegates spend the run's own money" {
-    use_agent anthropic $'usd = 0.02\nmax-tokens = 100'
+    PRICES=$'price-in = 0.01\nprice-out = 100' use_agent anthropic $'usd = 0.1\nmax-tokens = 100'
     printf -- '---\ndescription: Digs.\nturns: 100\n---\nDig.\n' >agents/digger.md
     PLAN='{roles: {digger: {turns: [range(100) | {calls: [sh("echo \(.)")]}]}}}' \
         script '{calls: [range(3) | ["delegate", {role: "digger", task: "\(.)"}]]}' 'done'
     investigate
-    equal "$(main '[.conclusion, .cost_usd < 0.02, .roles[1].model_calls > 3]')" '["Done.",true,true]'
+    equal "$(main '[.conclusion, .cost_usd < 0.1, .roles[1].model_calls > 3]')" '["Done.",true,true]'
 }
 
 @test "a user's file changes one of the team, and a broken one is named and done without" {
