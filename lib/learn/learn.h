@@ -18,7 +18,10 @@ void learn_add_precedents(struct inquiry *inquiry, struct buffer *out);
 bool learn_take_suggestions(struct inquiry *inquiry, const char *role, const json_t *lines,
                             struct error *error);
 
-/* After the runbook was walked: whether its answer stands with no model. If so it notes why. */
+/*
+ * After the ordinary runbook was walked: tries the distilled ones, and says whether the answer now
+ * stands with no model. If so it notes why.
+ */
 bool learn_spares_model(struct inquiry *inquiry, const struct runbook *runbook, bool *spared,
                         struct error *error);
 

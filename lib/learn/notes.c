@@ -1,42 +1,62 @@
-#include "learn/learn.h"
+#include "learn/notes.h"
 
-#include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "json/field.h"
+#include "learn/revision.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <unistd.h>
-
-enum { NOTES_LIMIT = 64 * 1024 };
 
 static const unsigned char shipped_methodology[] = {
 #include "learn/methodology.md.inc"
     0};
 
-/* Adds NAME.md from beside the configuration under a heading, or else the given text. */
-static void add_notes(struct inquiry *inquiry, struct buffer *out, json_t *digests,
-                      const char *name, const char *heading, const char *absent) {
-    AUTO_FREE char *file = xformat("%s.md", name);
-    AUTO_FREE char *path = path_from(inquiry->config->folder, file);
-    AUTO_BUFFER own = {0};
-    struct error error;
-    const bool exists = access(path, F_OK) == 0;
-    const bool read = exists && file_read_text(path, NOTES_LIMIT, &own, &error);
-    if (exists && !read)
-        tree_append(inquiry->unknown, "What the team's %s says: %s.", name, error.message);
-    const char *text = read ? buffer_text(&own) : absent;
-    AUTO_FREE char *clean = redact(&inquiry->redactor, text, NOTES_LIMIT);
-    field_set_text(digests, name,
-                   *text != '\0' ? digest_hex(digest_of(text, strlen(text))).text : NULL);
-    if (*clean != '\0')
-        buffer_printf(out, "\n# %s\n\n%s\n", heading, text_trim(clean));
+/* Not in agents/, where every Markdown file is a role. */
+char *notes_memory_path(const struct config *config, const char *role) {
+    AUTO_FREE char *name =
+        role != NULL && *role != '\0' ? xformat("memory/%s.md", role) : xstrdup("memory.md");
+    return path_from(config->folder, name);
 }
 
-void learn_add_notes(struct inquiry *inquiry, const char *role, size_t limit, struct buffer *system,
-                     json_t *digests) {
-    (void)limit;
-    if (role != NULL)
-        return;
-    add_notes(inquiry, system, digests, "methodology", "Method", (const char *)shipped_methodology);
-    add_notes(inquiry, system, digests, "memory", "What the team says of its systems", "");
+static bool read_or(const char *path, const char *absent, struct buffer *text,
+                    struct error *error) {
+    if (access(path, F_OK) == 0 || errno == EACCES)
+        return file_read_text(path, NOTES_LIMIT, text, error);
+    buffer_add_text(text, absent);
+    return true;
+}
+
+bool notes_read_memory(const struct config *config, const char *role, struct buffer *text,
+                       struct error *error) {
+    if (role != NULL && *role != '\0' && !revision_name_is_fit(role))
+        return fail(error, EX_DATAERR, "\"%s\" cannot be the name of a role", role);
+    AUTO_FREE char *path = notes_memory_path(config, role);
+    return read_or(path, "", text, error);
+}
+
+bool notes_read_methodology(const struct config *config, struct buffer *text, struct error *error) {
+    AUTO_FREE char *path = path_from(config->folder, "methodology.md");
+    return read_or(path, (const char *)shipped_methodology, text, error);
+}
+
+char *notes_gist(const char *line) {
+    struct buffer gist = {0};
+    for (const unsigned char *at = (const unsigned char *)line; *at != '\0'; at++) {
+        if (isalnum(*at) || *at > 127)
+            buffer_add_byte(&gist, (char)tolower(*at));
+    }
+    return buffer_detach(&gist);
+}
+
+bool notes_hold(const char *memory, const char *line) {
+    AUTO_FREE char *wanted = notes_gist(line);
+    AUTO_LIST lines = {0};
+    list_split(&lines, memory, "\r\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        AUTO_FREE char *gist = notes_gist(lines.items[i]);
+        if (text_is(gist, wanted))
+            return true;
+    }
+    return false;
 }

@@ -1,18 +1,17 @@
 #include "probe/runbook.h"
 
-#include "base/digest.h"
 #include "base/file.h"
-#include "base/front.h"
 #include "base/text.h"
+#include "base/words.h"
+#include "probe/figure.h"
 #include "probe/fit.h"
 #include "probe/values.h"
 #include "snapshot/snapshot.h"
-#include "json/field.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RUNBOOK_LIMIT = 1024 * 1024, SCRIPT_LIMIT = 64 * 1024 };
+enum { SCRIPT_LIMIT = 64 * 1024 };
 
 static const struct key_spec top_keys[] = {
     {.name = "for", .type = VALUE_MATCHERS, .repeats = true},
@@ -65,12 +64,32 @@ static const struct key_spec fix_keys[] = {
     {0},
 };
 
+static const struct key_spec sign_keys[] = {
+    {.name = "shell", .type = VALUE_COMMAND},
+    {.name = "snapshot", .type = VALUE_CHOICE, .choices = SNAPSHOT_PARTS},
+    {.name = "focus", .type = VALUE_COMMAND},
+    {.name = "output", .type = VALUE_TEXT},
+    {.name = "when", .type = VALUE_PATTERN, .required = true},
+    {.name = "as", .type = VALUE_LIST},
+    {.name = "between", .type = VALUE_TEXT, .repeats = true},
+    {.name = "recent", .type = VALUE_DURATION},
+    {0},
+};
+
+static const struct key_spec diagnosis_keys[] = {
+    {.name = "say", .type = VALUE_TEXT, .required = true},
+    {.name = "from", .type = VALUE_TEXT},
+    {0},
+};
+
 static const struct section_spec sections[] = {
     {.type = "", .keys = top_keys},
     {.type = "value", .named = true, .keys = value_keys},
     {.type = "check", .named = true, .keys = check_keys},
     {.type = "finding", .named = true, .keys = finding_keys},
     {.type = "fix", .named = true, .keys = fix_keys},
+    {.type = "sign", .named = true, .keys = sign_keys},
+    {.type = "diagnosis", .keys = diagnosis_keys},
     {0},
 };
 
@@ -80,17 +99,24 @@ void runbook_release(struct runbook *runbook) {
     runbook->name = NULL;
 }
 
-/* Keeps what is inside the hookline blocks, and blanks the rest, so that line numbers stay true. */
+/*
+ * Keeps what is inside the hookline blocks, and blanks the rest, so that line numbers stay true.
+ * A block ends only at a fence as long as its own, so an example within another block is not a
+ * rule.
+ */
 static void keep_blocks(const char *markdown, struct buffer *rules) {
-    enum { PROSE, OUR_BLOCK, OTHER_BLOCK } place = PROSE;
+    AUTO_BUFFER fence = {0}; /* That of the open block. */
+    bool ours = false;
     while (*markdown != '\0') {
         const size_t length = strcspn(markdown, "\r\n");
         AUTO_FREE char *copy = xstrndup(markdown, length);
         char *line = text_trim(copy);
-        if (text_starts(line, "```") || text_starts(line, "~~~")) {
-            const bool ours = text_among("hookline", text_trim(line + strspn(line, "`~")));
-            place = place != PROSE ? PROSE : ours ? OUR_BLOCK : OTHER_BLOCK;
-        } else if (place == OUR_BLOCK) {
+        if (fence.length == 0 && (text_starts(line, "```") || text_starts(line, "~~~"))) {
+            buffer_add(&fence, line, strspn(line, "`~"));
+            ours = text_among("hookline", text_trim(line + fence.length));
+        } else if (fence.length > 0 && text_starts(line, fence.data)) {
+            buffer_clear(&fence);
+        } else if (fence.length > 0 && ours) {
             buffer_add_text(rules, line);
         }
         buffer_add_byte(rules, '\n');
@@ -120,7 +146,40 @@ static bool has(const struct config_section *section, const char *key) {
     return config_text(section, key, NULL) != NULL;
 }
 
+static bool is_one_word(const struct config_section *section, const char *key) {
+    AUTO_LIST words = {0};
+    struct error impossible; /* The quotes were checked when the file was read. */
+    return words_split(config_text(section, key, "word"), "", &words, &impossible) &&
+           words.count == 1;
+}
+
+static const char *sign_fault(const struct config_section *sign) {
+    AUTO_LIST names = {0};
+    config_list(sign, "as", &names);
+    if (has(sign, "shell") + has(sign, "snapshot") + has(sign, "output") != 1)
+        return "a sign needs one of \"shell\", \"snapshot\" and \"output\"";
+    if (!is_one_word(sign, "shell") || !is_one_word(sign, "focus"))
+        return "\"shell\" and \"focus\" each take one word, so put it in quotes";
+    config_foreach_value (entry, sign, "between") {
+        AUTO_LIST words = {0};
+        double bound;
+        list_split(&words, entry->value, " \t");
+        if (words.count != 3 || !list_has(&names, words.items[0]) ||
+            !figure_amount(words.items[1], &bound) || !figure_amount(words.items[2], &bound))
+            return "\"between\" takes a name from \"as\" and two amounts, as in: size 40M 4G";
+    }
+    return NULL;
+}
+
 static const char *shape_fault(const struct config_section *section) {
+    const bool diagnoses = config_find(section->config, "diagnosis", "") != NULL;
+    if (diagnoses ? text_among(section->spec->type, "value check finding fix")
+                  : text_is(section->spec->type, "sign"))
+        return "signs need a [diagnosis], and go with no other kind of section";
+    if (diagnoses && config_next(section->config, "sign", NULL) == NULL)
+        return "a diagnosis needs a [sign NAME]";
+    if (text_is(section->spec->type, "sign"))
+        return sign_fault(section);
     if (text_is(section->spec->type, "check") &&
         has(section, "run") + has(section, "script") + has(section, "snapshot") != 1)
         return "a check needs one of \"run\", \"script\" and \"snapshot\"";
@@ -152,13 +211,11 @@ static bool check_section(const struct config_section *section, struct list *kno
            check_earlier(section, "unless", "finding", error);
 }
 
-static bool load(struct runbook *runbook, const char *path, struct error *error) {
-    AUTO_BUFFER markdown = {0};
+bool runbook_parse(struct runbook *runbook, const char *path, const char *markdown,
+                   struct error *error) {
     AUTO_BUFFER rules = {0};
     AUTO_LIST known = {0};
-    if (!file_read_text(path, RUNBOOK_LIMIT, &markdown, error))
-        return false;
-    keep_blocks(markdown.data, &rules);
+    keep_blocks(markdown, &rules);
     list_add(&known, VALUES_READ);
     bool sound = config_parse(&runbook->rules, path, buffer_text(&rules), sections, error);
     for (size_t i = 0; sound && i < runbook->rules.count; i++)
@@ -166,13 +223,17 @@ static bool load(struct runbook *runbook, const char *path, struct error *error)
     return sound;
 }
 
-/* The name and the SKILL.md of each runbook. The first "own" of them are the user's. */
-struct shelf {
-    struct list names, paths;
-    size_t own;
-};
+bool runbook_load(struct runbook *runbook, const char *path, struct error *error) {
+    AUTO_BUFFER markdown = {0};
+    return file_read_text(path, RUNBOOK_LIMIT, &markdown, error) &&
+           runbook_parse(runbook, path, markdown.data, error);
+}
 
-static void shelf_release(struct shelf *shelf) {
+const struct config_section *runbook_diagnosis(const struct runbook *runbook) {
+    return config_find(&runbook->rules, "diagnosis", "");
+}
+
+void shelf_release(struct shelf *shelf) {
     list_release(&shelf->names);
     list_release(&shelf->paths);
 }
@@ -189,7 +250,7 @@ static void shelve_folder(struct shelf *shelf, const char *folder) {
     }
 }
 
-static void shelve(struct shelf *shelf, const struct config *config) {
+void shelf_fill(struct shelf *shelf, const struct config *config) {
     AUTO_FREE char *own = path_from(config->folder, "runbooks");
     AUTO_FREE char *shipped = path_shipped("runbooks");
     shelve_folder(shelf, own);
@@ -199,19 +260,19 @@ static void shelve(struct shelf *shelf, const struct config *config) {
 
 void runbook_choose(struct runbook *runbook, const struct config *config, const json_t *event,
                     struct list *faults) {
-    AUTO(shelf_release) struct shelf shelf = {0};
-    shelve(&shelf, config);
+    AUTO_SHELF shelf = {0};
+    shelf_fill(&shelf, config);
     struct fit best = {0};
     size_t chosen = 0;
     struct error error;
     for (size_t i = 0; i < shelf.paths.count; i++) {
         AUTO_RUNBOOK candidate = {0};
-        if (!load(&candidate, shelf.paths.items[i], &error)) {
+        if (!runbook_load(&candidate, shelf.paths.items[i], &error)) {
             list_add(faults, error.message);
             continue;
         }
         const struct fit fit = fit_of(config_find(&candidate.rules, "", ""), i < shelf.own, event);
-        if (fit_beats(fit, best)) {
+        if (runbook_diagnosis(&candidate) == NULL && fit_beats(fit, best)) {
             best = fit;
             chosen = i;
         }
@@ -219,7 +280,7 @@ void runbook_choose(struct runbook *runbook, const struct config *config, const 
     if (best.grade == FIT_NONE)
         return;
     /* Parsed rules must not move, so the best is read again into its place. */
-    if (load(runbook, shelf.paths.items[chosen], &error))
+    if (runbook_load(runbook, shelf.paths.items[chosen], &error))
         runbook->name = xstrdup(shelf.names.items[chosen]);
     else
         list_add(faults, error.message);
@@ -244,37 +305,4 @@ bool runbook_read_script(const struct config *rules, const char *path, struct bu
             return false;
     }
     return add_file(path, text, error);
-}
-
-static json_t *describe(const char *name, const char *path) {
-    AUTO_BUFFER markdown = {0};
-    AUTO_BUFFER scripts = {0};
-    AUTO_RUNBOOK runbook = {0};
-    struct error ignored; /* runbook_choose names what is broken; the prose may still be of use. */
-    if (!file_read_text(path, RUNBOOK_LIMIT, &markdown, &ignored))
-        return NULL;
-    if (load(&runbook, path, &ignored)) {
-        config_foreach (check, &runbook.rules, "check") {
-            if (has(check, "script"))
-                runbook_read_script(&runbook.rules, config_text(check, "script", ""), &scripts,
-                                    &ignored);
-        }
-    }
-    AUTO_FREE char *description = front_text(markdown.data, "description");
-    return json_pack("{s:o, s:o, s:o, s:s}", "name", tree_string(name), "description",
-                     tree_string(description != NULL ? description : ""), "text",
-                     tree_string(markdown.data), "digest",
-                     digest_hex(digest_of_pair(markdown.data, buffer_text(&scripts))).text);
-}
-
-json_t *runbook_catalogue(const struct config *config) {
-    AUTO(shelf_release) struct shelf shelf = {0};
-    shelve(&shelf, config);
-    json_t *catalogue = json_array();
-    for (size_t i = 0; i < shelf.paths.count; i++) {
-        json_t *entry = describe(shelf.names.items[i], shelf.paths.items[i]);
-        if (entry != NULL)
-            json_array_append_new(catalogue, entry);
-    }
-    return catalogue;
 }

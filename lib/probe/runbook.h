@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+enum { RUNBOOK_LIMIT = 1024 * 1024 };
+
 struct runbook {
     char *name; /* Its folder's. NULL when there is no runbook. */
     struct config rules;
@@ -15,6 +17,25 @@ struct runbook {
 
 void runbook_release(struct runbook *runbook);
 
+/* Each fills the rules of an empty runbook, which must not move afterwards. */
+bool runbook_load(struct runbook *runbook, const char *path, struct error *error);
+bool runbook_parse(struct runbook *runbook, const char *path, const char *markdown,
+                   struct error *error);
+
+/* Its [diagnosis], or NULL. One that has it is never chosen or walked: see learn/diagnosis.h. */
+const struct config_section *runbook_diagnosis(const struct runbook *runbook);
+
+/* The name and the SKILL.md of each runbook. The first "own" of them are the user's. */
+struct shelf {
+    struct list names, paths;
+    size_t own;
+};
+
+#define AUTO_SHELF AUTO(shelf_release) struct shelf
+
+void shelf_fill(struct shelf *shelf, const struct config *config);
+void shelf_release(struct shelf *shelf);
+
 /*
  * Loads the runbook that fits the event best, as hookline-runbook(5) sets out. All are read afresh.
  * A line about each that is broken is added to faults.
@@ -23,10 +44,18 @@ void runbook_choose(struct runbook *runbook, const struct config *config, const 
                     struct list *faults);
 
 /*
- * Every runbook, the user's own first, read afresh: a new array of {name, description, text (the
- * whole SKILL.md), digest (of SKILL.md and its scripts)}.
+ * Every runbook, the user's own first, read afresh: a new array of {name, description, text (what
+ * a model is given of SKILL.md), digest (of that, its scripts and its other files), path, files,
+ * origin (shipped, own or distilled), rules (whether it has any), fault (if it is broken)}.
  */
 json_t *runbook_catalogue(const struct config *config);
+
+/*
+ * For a model: adds about limit bytes of a catalogued runbook's text, or of one of its files if
+ * file is not empty, from a line that counts from 1; then says what more there is.
+ */
+bool runbook_page(const json_t *catalogue, const char *name, const char *file, int64_t from,
+                  size_t limit, struct buffer *out, struct error *error);
 
 /*
  * Adds what sh is given to run a script: the libraries that its runbook uses, and then its own

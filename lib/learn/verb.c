@@ -1,0 +1,90 @@
+#include "learn/verb.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/user.h"
+#include "json/field.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+bool verb_choose(const struct learner *learner, const char *verb, const struct subverb *table,
+                 struct error *error) {
+    struct learner rest = *learner;
+    const char *name = *rest.words != NULL ? *rest.words++ : table->name;
+    size_t count = 0;
+    while (rest.words[count] != NULL)
+        count++;
+    AUTO_LIST names = {0};
+    for (; table->name != NULL; table++) {
+        list_add(&names, table->name);
+        if (!text_is(table->name, name))
+            continue;
+        if (count < table->least || count > table->most)
+            return fail(error, EX_USAGE, "usage: hook-probe %s %s%s", verb, name, table->synopsis);
+        return table->run(&rest, error);
+    }
+    AUTO_FREE char *known = list_join(&names, ", ");
+    return fail(error, EX_USAGE, "%s: \"%s\" is not one of: %s", verb, name, known);
+}
+
+void verb_print(const struct learner *learner, const json_t *records, verb_teller *tell,
+                const char *none) {
+    AUTO_BUFFER out = {0};
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        (learner->text ? tell : tree_write)(&out, json_array_get(records, i));
+        buffer_add_text(&out, learner->text ? "" : "\n");
+    }
+    if (learner->text && json_array_size(records) == 0 && none != NULL)
+        verb_say(&out, "%s", none);
+    write_fully(STDOUT_FILENO, out.data, out.length);
+}
+
+void verb_say(struct buffer *out, const char *format, ...) {
+    char line[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_add_visible(out, line);
+    buffer_add_byte(out, '\n');
+}
+
+static void tell_revision(struct buffer *out, const json_t *revision) {
+    const char *path = field_text(revision, "path"), *text = field_text(revision, "text");
+    if (field_is(revision, "action", "accept-suggestion"))
+        verb_say(out, "Added to %s: %s", path, text);
+    else if (field_is(revision, "action", "drop-suggestion"))
+        verb_say(out, "Dropped, and will not be offered again: %s", text);
+    else if (field_is(revision, "action", "drop-draft"))
+        verb_say(out, "Dropped the draft %s.", field_text(revision, "target"));
+    else
+        verb_say(out, "Wrote %s.", path);
+    if (field_integer(revision, "kept") > 0)
+        verb_say(out, "What it replaced is kept as version %lld.",
+                 (long long)field_integer(revision, "kept"));
+}
+
+/* Installed, these verbs are run through sudo, and "root" would say nothing. The caller frees it.
+ */
+static char *actor_name(void) {
+    AUTO_FREE char *user = user_name(getuid());
+    const char *caller = getuid() == 0 ? getenv("SUDO_USER") : NULL;
+    return caller != NULL && *caller != '\0' ? xformat("%s (as %s)", caller, user) : xstrdup(user);
+}
+
+bool verb_revise(const struct learner *learner, verb_change *change, const char *target,
+                 const char *detail, struct error *error) {
+    if (learner->ledger == NULL)
+        return fail(error, EX_NOINPUT, "there is no ledger in %s", learner->config->state);
+    AUTO_FREE char *actor = actor_name();
+    json_auto_t *records = json_array();
+    const struct reviser reviser = {
+        .ledger = learner->ledger, .config = learner->config, .actor = actor, .records = records};
+    if (!change(&reviser, target, detail, error) || !ledger_commit(learner->ledger, error))
+        return false;
+    verb_print(learner, records, tell_revision, NULL);
+    return true;
+}
