@@ -127,7 +127,8 @@ print(*("v1," + base64.b64encode(hmac.digest(key, b"c1.1700000000." + sys.argv[1
     equal "$(grep -c -F "$(jq -r '.["message-id"]' first)" mail.txt)" 2
 }
 
-@test "the terminal shows a button's command in its place" {
-    card '{buttons: buttons("ack")}' | "$COURIER" none 2>shown >results
+@test "the terminal shows a button's command in its place, and which host has recovered" {
+    card '{kind: "recovery", buttons: buttons("ack")}' | "$COURIER" none 2>shown >results
     equal "$(grep '^\$' shown)" $'$ hook-ledger trace p1\n$ hook-do ack'
+    contains "$(cat shown)" host=db-1
 }

@@ -63,10 +63,11 @@ static bool draw(const struct sheet *sheet, struct buffer *body) {
         text_add_wrapped(body, "    ", field_text(section, "text"),
                          verbatim ? SIZE_MAX : TEXT_WIDTH);
     }
-    if (text_among(field_text(card, "kind"), "verdict reminder escalation")) {
+    /* An ending may come hours later, and many hosts' alerts may share its title. */
+    if (text_among(field_text(card, "kind"), "verdict reminder escalation recovery expiry"))
         add_labels(card, body);
+    if (text_among(field_text(card, "kind"), "verdict reminder escalation"))
         text_add_indented(body, "  ", field_text(card, "url"));
-    }
     text_add_wrapped(body, "  ", field_text(card, "note"), TEXT_WIDTH);
     AUTO_LIST commands = {0};
     sheet_commands(card, &commands);
