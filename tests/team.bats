@@ -31,7 +31,7 @@ sent_to() { jq -c --arg role "$1" "select(.role == \$role).body | ${2:-.}" model
 verdict() { echo "reviewer: {turns: [{report: {verdict: \"$1\", reason: \"No times.\", needs: [\"When it began\"]}}]}"; }
 
 @test "over each API, the team confirms a cause and the remediator alone proposes" {
-    for api in anthropic openai responses; do
+    for api in anthropic openai openai-responses; do
         use_agent "$api" $'team = yes\n[fix workers]\nallow = kill *'
         cast
         investigate "e-$api" "{rule: \"Queue-$api\"}"
