@@ -32,6 +32,7 @@ date_lines='
         return time - (zoned ? offset(found(zone, "[-+].*")) : local)
     }
     function stamp(head,    at, time) {
+        if (head ~ /^\[GIN\] /) sub(/ - /, " ", head)
         if (match(head, /20[0-9][0-9][-\/][01][0-9][-\/][0-3][0-9][T ][0-2][0-9]:[0-5][0-9]:[0-6][0-9]/)) {
             at = substr(head, RSTART)
             return in_zone(epoch(substr(at, 1, 4) + 0, substr(at, 6, 2) + 0, substr(at, 9, 2) + 0, substr(at, 12, 8)), substr(at, 20))
@@ -43,6 +44,10 @@ date_lines='
         if (match(head, /[A-Z][a-z][a-z] [ 0-3][0-9] [0-2][0-9]:[0-5][0-9]:[0-6][0-9]/)) {
             at = substr(head, RSTART)
             time = epoch(year, month(substr(at, 1, 3)), substr(at, 5, 2) + 0, substr(at, 8, 8))
+            return in_zone(time > now + 86400 ? time - 365 * 86400 : time, "")
+        }
+        if (head ~ /^[IWEF][01][0-9][0-3][0-9] [0-2][0-9]:[0-5][0-9]:[0-6][0-9]/) {
+            time = epoch(year, substr(head, 2, 2) + 0, substr(head, 4, 2) + 0, substr(head, 7, 8))
             return in_zone(time > now + 86400 ? time - 365 * 86400 : time, "")
         }
         if (match(head, /"(ts|time|timestamp)": ?[12][0-9]+/)) {
@@ -115,16 +120,25 @@ analyse_log() {
     # 2 if a program dies of it, 1 for any other error, and otherwise 0.
     function gravity(line,    lower) {
         lower = " " tolower(line) " "
-        if (lower ~ / http\/[0-9.]+" [0-9]/) return 0
+        if (lower ~ / http\/[0-9.]+\\?" [0-9]/) return 0
+        # The numbered levels of pino and bunyan, and the first letter of a line of klog.
+        if (match(line, /"level": ?[1-6]0[,}]/)) return index("56", substr(line, RSTART + RLENGTH - 3, 1))
+        if (line ~ /^[IWEF][01][0-9][0-3][0-9] [0-2][0-9]:/) return index("EF", substr(line, 1, 1))
         if (substr(line, 1, 80) ~ /(^|[^A-Za-z])(INFO|DEBUG|TRACE|NOTICE|WARN|WARNING)[^A-Za-z]/ ||
             lower ~ /(level|severity|lvl)"?[=:] ?"?(info|debug|trace|notice|warn)|\[(info|debug|notice|warn|warning)\]/) return 0
         if (lower ~ /[^a-z_\/-](fatal|panic|emerg|crit|critical|segfault|segmentation fault|core dumped|out of memory|address already in use|eaddrinuse)[^a-z_\/-]/ ||
             line ~ /(^|: )[A-Za-z_.]*[a-zS](Error|Exception): /) return 2
         gsub(/(no|0|without) errors?|(errors?|failed|err)"?[=:] ?(0|null|nil|<nil>|none|false|"")/, "", lower)
+        if (lower ~ /: (command )?not found $|: no such file or directory|deadline exceeded|timed out/) return 1
         return lower ~ /[^a-z_\/-](error|err|severe|exception|failed|cannot|could not|unable to|permission denied|no space left|too many open files|connection refused)[^a-z_\/-]/
     }
+    # A frame of a stack trace, which is no sign that a program went on.
+    function is_trace(line) { return line ~ /^( |$|goroutine [0-9]|created by |\[signal |[^ ]+\(.*\)$)/ }
     function message(line) {
-        sub(/^\[?20[0-9][0-9][-\/][0-9\/-]+[T ][0-9:.,]+ ?(Z|UTC|[-+][0-9:]+)?\]? */, "", line)
+        if (sub(/^\[?20[0-9][0-9][-\/][0-9\/-]+[T ][0-9:.,]+/, "", line)) {
+            sub(/^(Z| UTC| ?[-+][0-9:]+)/, "", line)
+            sub(/^\]/, "", line)
+        }
         sub(/^[A-Z][a-z][a-z] [ 0-9][0-9] [0-9:]+ /, "", line)
         sub(/^ +/, "", line)
         return clip(line, 280)
@@ -137,7 +151,8 @@ analyse_log() {
 }
 
 # Counts errors that differ only in their numbers together, and ranks first those that are new, grave
-# or about $SUBJECT. One is "new" unless it came at a third of that rate or more before the last hour.
+# or about $SUBJECT. One is "new" unless it came at a third of that rate or more before the last hour,
+# or is what strangers cause by trying an SSH port.
 rank_errors() {
     analyse_log '
     age > oldest[source] { oldest[source] = age }
@@ -154,6 +169,7 @@ rank_errors() {
         for (key in recent) {
             hours = oldest[where[key]] / 3600 - 1
             if (before[key] > 1 && before[key] / (hours < 1 ? 1 : hours) * 3 >= recent[key]) kind[key] = "usual"
+            else if (sample[key] ~ /sshd(-session)?\[[0-9]+\]: .*(Failed password|[Ii]nvalid user|preauth|kex_)/) kind[key] = "usual"
             else kind[key] = recent[key] >= 3 || gravest[key] == 2 ? "new" : "stray"
             score[key] = recent[key] * (gravest[key] == 2 ? 10 : 1) * (kind[key] == "new" ? 1e6 : 1)
             if (subject != "" && index(tolower(where[key] sample[key]), subject)) score[key] *= 1000

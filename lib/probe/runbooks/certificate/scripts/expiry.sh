@@ -69,7 +69,9 @@ candidates() {
             best = 0
             for (i in judged) if (!best || distance(i) < distance(best)) best = i
             if (!best) break
-            printf "%s: The certificate for %s in %s %s, on %s%s\n", (left[best] > 30 * 86400 ? "valid" : "due"), clip(subject[best], 200), path[best],
+            state = left[best] > 30 * 86400 ? "valid" : shown && (told[subject[best]] || left[best] < -30 * 86400) ? "besides" : "due"
+            told[subject[best]] = 1
+            printf "%s: The certificate for %s in %s %s, on %s%s\n", state, clip(subject[best], 200), path[best],
                 (left[best] < 0 ? "expired " span(-left[best]) " ago" : "expires in " span(left[best])), day[best],
                 (renewed[best] ? "; a newer one is in " path[newest[subject[best]]] : "")
             delete judged[best]

@@ -9,7 +9,7 @@ settings() {
         \( -path '/etc/*' -o -path '*/etc/*' -o -path '*/conf/*' -o -path '*/conf.d/*' -o -path '*/config/*' -o -name '*.conf' -o -name '*.cfg' \
         -o -name '*.ini' -o -name '*.y*ml' -o -name '*.toml' -o -name '*.env' -o -name '*.properties' -o -name '*.service' \
         -o -name 'config*' -o -name 'settings*' \) ! -name '*.cache' ! -name '*-' ! -name '*.lock' ! -name adjtime \
-        ! -name hookline.conf -printf 'file %Ts %p\n'
+        ! -name hookline.conf ! -name '*shadow' ! -name 'sub[ug]id' ! -name 'ssh_host_*' -printf 'file %Ts %p\n'
 }
 
 {
@@ -39,7 +39,7 @@ settings() {
     END {
         for (;;) {
             best = ""
-            for (key in ages) if (shown[kinds[key]] < 5 && (best == "" || rank(key) < rank(best))) best = key
+            for (key in ages) if (shown[kinds[key]] < 3 && (best == "" || rank(key) < rank(best))) best = key
             if (best == "") break
             printf "%s %s: %s %s ago\n", (stories[best] in suspects ? "named" : ages[best] <= 7200 ? "recent" : "earlier"), kinds[best], stories[best], span(ages[best])
             shown[kinds[best]]++

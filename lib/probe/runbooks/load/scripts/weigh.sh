@@ -15,8 +15,9 @@ analyse '
         heavy = cpu >= 50 || active >= 3 || (busy >= 80 && cpu >= (active ? 3 : 20))
         if (heavy && !most) most = demand
         if (heavy && 2 * demand >= most)
-            printf "%s: %s, with %s running or waiting%s and %d%% of a CPU\n", blamed++ ? "also" : "blame", who(),
-                counted(active, "thread"), (field("processes") + 0 > 1 ? " in " counted(field("processes"), "process") : ""), cpu
+            printf "%s: %s, with %d%% of a CPU%s%s\n", blamed++ ? "also" : "blame", who(), cpu,
+                (active ? " and " counted(active, "thread") " running or waiting" : ""),
+                (field("processes") + 0 > 1 ? " in " counted(field("processes"), "process") : "")
     }
     $1 == "process" && field("state") == "D" && stuck == "" { stuck = who() }
     END {

@@ -15,7 +15,8 @@ ONLY='Killed process [0-9]|oom-kill:|due to memory (pressure|used)|OutOfMemoryEr
     }
     text ~ /oom-kill:/ { group = text ~ /CONSTRAINT_MEMCG/ ? found(after(text, "oom_memcg="), "^[^,]*") : "" }
     text ~ /Killed process [0-9]+/ {
-        name = found(after(text, "Killed process [0-9]+[^(]*[(]"), "^[^)]*")
+        name = found(after(text, "Killed process [0-9]+[^(]*[(]"), "^.*")
+        sub(/\)( total-vm.*|,? .*kB.*|[^)]*)$/, "", name)
         size = after(text, "anon-rss:") + after(text, "shmem-rss:")
         note(name, "The kernel killed " name " (pid " (after(text, "Killed process ") + 0) (size ? ", using " human(size) : "") ") " \
             (text !~ /[Mm]emory cgroup/ ? "when the host ran out of memory" : "at the memory limit of " (group != "" ? group : "its cgroup")))

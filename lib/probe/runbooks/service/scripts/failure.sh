@@ -5,8 +5,14 @@
 # shellcheck disable=SC2016 # The single quotes hold awk.
 
 case $2 in
-service | unit | process | job | daemon | systemd | worker | failed | that | which) service=$1 ;; # Words of a title.
-*) service=${1:-$2} ;;
+[A-Z]*[A-Z]* | *.service) spoken=$2 ;;
+*) spoken=$(printf %s "$2" | tr '[:upper:]' '[:lower:]') ;; # The capital began a sentence.
+esac
+case $spoken in
+service | unit | process | job | daemon | systemd | worker | failed | that | which | the | one | some | host | linux)
+    service=$1 # Those are words of a title.
+    ;;
+*) service=${1:-$spoken} ;;
 esac
 service=${service%.service}
 shift 2
@@ -17,7 +23,7 @@ if [ -z "$service" ]; then
         }
         text ~ /systemd\[[0-9]+\]: (Started|Finished) / { delete failed[found(after(text, ": (Started|Finished) "), "^[^ ]+[.]service")] }
         gravity(text) + (tolower(text) ~ /exit|to start|giving up|abort/) >= 2 && source !~ /(syslog|messages|kern.log|journal)$/ { died[source] = age; since[source] = 0 }
-        source in died && ++since[source] > 10 { delete died[source] }
+        source in died && !is_trace(text) && ++since[source] > 10 { delete died[source] }
         END {
             for (unit in failed) if (best == "" || failed[unit] < least) { best = unit; least = failed[unit] }
             if (best == "") for (source in died) if (best == "" || died[source] < least) { best = source; least = died[source] }
@@ -49,7 +55,12 @@ printf 'service: %s\nlook for: %s\n' "$service" "$stem"
     !own[source] && !names(substr(text, 1, 120), stem) { next }
     { lines++ }
     text ~ /systemd\[[0-9]+\]: / {
+        # That dpkg-db-backup.service went well says nothing of backup.service.
+        unit = tolower(found(after(text, ": (Started|Finished) "), "^[^ ]+[.]service"))
+        if (unit != "" && unit != service ".service" && index(unit, service "@") != 1) next
         if (text ~ /: (Started|Finished) / && age <= ended_age) restarted = 1
+        if (text ~ /: Finished / && (unit != "" || own[source]) && (finished_age == "" || age <= finished_age)) finished_age = age
+        if (text ~ /: Failed (with result|to start)/ && age <= finished_age) finished_age = ""
         if (text ~ /Main process exited|Control process exited|killed by the OOM|Failed (at step|to locate)|timed out|Watchdog timeout/ &&
             text !~ /status=0\// && (ended == "" || age <= ended_age)) {
             ended = after(text, "systemd[[][0-9]+[]]: ([^ ]+: )?"); ended_age = age; restarted = 0
@@ -62,7 +73,7 @@ printf 'service: %s\nlook for: %s\n' "$service" "$stem"
         fresh = !(source in error) || error_age[source] - age > 10 || later[source] > 20
         if (grave && (fresh || (grave >= gravest[source] && tolower(text) !~ /(exiting|shutting down|giving up|aborting|exited[^:]*)[.!]*$/))) {
             error[source] = message(text); error_age[source] = age; gravest[source] = grave; later[source] = 0
-        } else if (!grave && text !~ /^ /) later[source]++
+        } else if (!grave && !is_trace(text)) later[source]++
         if (last_age == "" || age <= last_age) { last_age = age; last = source " ends, " span(age) " ago, with: \"" message(text) "\"" }
     }
     END {
@@ -73,6 +84,7 @@ printf 'service: %s\nlook for: %s\n' "$service" "$stem"
         if (best != "")
             printf "%s: %s said %s ago: \"%s\"\n", (later[best] > 10 ? "outlived" : later[best] ? "followed" : "final"), best, span(error_age[best]), error[best]
         if (ended != "") printf "%s: %s ago: \"%s\"\n", restarted ? "restarted" : "ended", span(ended_age), clip(ended, 200)
+        if (finished_age != "" && (ended == "" || restarted) && (best == "" || error_age[best] >= finished_age)) print "finished: " span(finished_age) " ago"
         if (last != "") print "last: " last
         print "lines: " lines + 0
     }'
