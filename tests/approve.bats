@@ -1,34 +1,7 @@
 #!/usr/bin/env bats
-# Every fix here appends to or waits on a file in the test's own folder.
 # shellcheck disable=SC2154,SC2016 # bats sets stderr; some arguments only look like shell.
 
-load pipeline
-
-setup() {
-    common_setup
-    configure <<<$'[recv]\nstart = none'
-    make_signer
-    printf '#!/bin/sh\nprintf "%%s\\n" "$*" >>%s/ran\necho mended\n' "$PWD" >mend
-    printf '#!/bin/sh\ncd %s\necho started >>ran\nuntil [ -e go ]; do sleep 0.02; done\necho ended >>ran\n' "$PWD" >slow
-    chmod +x mend slow
-    : >ran
-}
-
-teardown() {
-    touch go
-    common_teardown
-}
-
-allow() { { echo "[fix rule$RANDOM]" && printf 'allow = %s\n' "$@"; } | configure; }
-approve() { hook-approve approve --key key --yes "$PROPOSAL"; }
-allowed() { allow "$@" && propose "$@"; }
-recover() { event e2 '{status: "resolved"}' | hook-judge | hook-approve; }
-
-refused() { # MESSAGE COMMAND...
-    run -77 "${@:2}"
-    contains "$output" "$1"
-    equal "$(cat ran)$(count approval)" 0
-}
+load fix
 
 @test "a signed fix runs, and the recovery makes its verification" {
     allowed "$PWD/mend one" "$PWD/mend two"
@@ -46,13 +19,89 @@ refused() { # MESSAGE COMMAND...
     equal "$(count verification)" 1
 }
 
-@test "stock ssh-keygen confirms a stored approval, which names the proposal's digest" {
-    allowed "$PWD/mend"
+@test "the manual's commands confirm an exported approval with stock ssh-keygen, and notice a change" {
+    allowed "$PWD/mend 'é \"x\"'"
+    run -66 hook-approve export "$PROPOSAL" proof
     approve
-    stored approval .signature >signature
-    hook-ledger cat -k approval | jq -j .statement >statement
-    ssh-keygen -Y verify -n hookline -f signers -I oncall -s signature <statement
-    grep -qx "digest $(stored proposal .digest)" statement
+    from_manual hook-approve.1 'hook-approve export' | sed "s|/etc/hookline/allowed_signers|signers|" >manual
+    id=$PROPOSAL run -0 sh -e manual
+    contains "$output" 'Good "hookline" signature for oncall'
+    equal "$(jq -c .steps proof/steps.json)" "$(stored proposal .steps | jq -Sc .)"
+    run -73 hook-approve export "$(stored approval .id)" proof
+    sed -i 1d manual
+    for file in steps.json statement; do
+        cp "proof/$file" kept && echo >>"proof/$file"
+        run ! sh -e manual
+        cp kept "proof/$file"
+    done
+}
+
+@test "a laptop with no ledger signs what it is shown, and the node runs that once" {
+    allowed "$PWD/mend one"
+    hook-approve show --json "$PROPOSAL" | jq . | sed 's/$/\r/' | iconv -t UTF-16 >proposal
+    ssh-keygen -q -p -N secret -f key
+    laptop=(env HOOK_STATE=nowhere HOOK_CONFIG=absent sh -c 'hook-approve sign -k key <proposal >approval')
+    run -77 on_terminal '[y/N]' n "${laptop[@]}"
+    contains "$output" "Step 1    $PWD/mend one"
+    [ ! -s approval ]
+    printf '#!/bin/sh\necho secret\n' >askpass && chmod +x askpass
+    SSH_ASKPASS=./askpass SSH_ASKPASS_REQUIRE=force run -0 on_terminal '[y/N]' y "${laptop[@]}"
+    [ ! -e nowhere ]
+
+    jq '. + {actor: "someone else", proof: "press", endorsed_by: "nobody"}' approval | hook-approve submit
+    equal "$(stored approval '[.actor, .proof, .user, .endorsed_by]')" "[\"oncall\",\"key\",\"$(id -un)\",null]"
+    run -77 hook-approve submit approval
+    contains "$output" "counts only once"
+    ran one
+}
+
+@test "sign refuses what is not a whole, waiting proposal" {
+    allowed "$PWD/mend one"
+    hook-approve show --json "$PROPOSAL" >proposal
+    while IFS='|' read -r expected message change; do
+        run "-$expected" hook-approve sign --key key --yes <(jq "$change" proposal)
+        contains "$output" "$message"
+    done <<'END'
+77|not those of its digest|.steps[0].argv[1] = "two"
+77|not those of its digest|.steps[0].host = "elsewhere"
+77|not one line|.id += "\ndigest 0"
+77|is rejected|.state = "rejected"
+65|expected one proposal|.kind = "event"
+65|not one JSON value|., .
+65|it is empty|empty
+END
+}
+
+@test "submit refuses an approval that is unsigned, altered, expired or dated ahead, and uses nothing up" {
+    clock 09:00:00
+    approve_setting 'life = 5m'
+    allowed "$PWD/mend one"
+    sign >approval
+    equal "$(jq -r .expires approval)" 2026-03-01T09:05:00Z
+    refused "no signature" hook-approve submit <(jq 'del(.signature)' approval)
+    refused "does not accept" hook-approve submit <(jq '.nonce = "other"' approval)
+    refused "does not accept" hook-approve submit <(jq '.expires = "2026-03-01T09:06:00Z"' approval)
+    HOOK_NOW=2026-03-01T09:05:01Z refused "has expired" hook-approve submit approval
+    refused "too far ahead" hook-approve submit <(sign --life 8m)
+    HOOK_NOW=2026-03-01T09:05:00Z hook-approve submit approval
+    ran one
+}
+
+@test "an approval is for one proposal, and is void once that is replaced or its alert has ended" {
+    allow "$PWD/mend *"
+    propose "$PWD/mend one"
+    sign >approval
+    other=$(propose_for other "$PWD/mend one" && hook-approve show "$PROPOSAL")
+    refused "digests differ" hook-approve submit <(jq --argjson p "$other" '.proposal = $p.id' approval)
+    refused "does not accept" hook-approve submit \
+        <(jq --argjson p "$other" '.proposal = $p.id | .digest = $p.digest' approval)
+
+    sed -i 's/mend one/mend two/' runbooks/queue/SKILL.md
+    hook-probe follow "$(stored proposal .episode | head -n 1)" again >/dev/null
+    equal "$(hook-approve show "$PROPOSAL" | jq -r .state)" replaced
+    refused "use the newer one" hook-approve submit approval
+    recover >/dev/null
+    refused "the alert has ended" hook-approve submit approval
 }
 
 @test "a key that an agent holds signs as well" {
@@ -88,16 +137,25 @@ refused() { # MESSAGE COMMAND...
     refused "no [fix] rule allows: $PWD/mend two" approve
     contains "$(hook-approve show --text "$PROPOSAL")" "no [fix] rule allows this"
     allow "$PWD/mend two"
+    configure <<<'host = elsewhere'
+    refused "no [fix] rule allows: $PWD/mend two" approve
+    configure <<<"host = $(uname -n)"
     approve
 }
 
+@test "the rule that show offers allows a literal star, and nothing else" {
+    propose "$PWD/mend '*.gz' 'a #b'" "$PWD/mend x.gz 'a #b'"
+    { echo '[fix offered]' && hook-approve show --text "$PROPOSAL" | grep -m 1 'allow = '; } | configure
+    equal "$(hook-approve show "$PROPOSAL" | jq -c .allowed_by)" '["offered",null]'
+}
+
 @test "a wildcard matches within one word, and never climbs, makes an option or names the program" {
-    allow "clean /var/log/* -name *.gz" "drop *" "exact '*.gz'" "* anything" "set --dir=*"
+    allow "clean /var/log/* -name *.gz" "drop *" "exact '*.gz'" "* anything" "set --dir=*" "make -C*"
     propose "clean /var/log/app -name '*.gz'" "clean /var/log/a/b -name x.gz" "drop 'a b'" "exact '*.gz'" \
         "clean /var/log/../../etc -name x.gz" "clean /var/log/a /etc -name x.gz" "clean /var/log/a -name -x.gz" \
-        "drop -rf" "drop a b" "drop" "drop .." "exact x.gz" "sh anything" "set --dir=../etc"
+        "drop -rf" "drop a b" "drop" "drop .." "exact x.gz" "sh anything" "set --dir=../etc" "make -C../etc"
     equal "$(hook-approve show "$PROPOSAL" | jq -r '.allowed_by | map(if . then "y" else "n" end) | add')" \
-        yyyynnnnnnnnnn
+        yyyynnnnnnnnnnn
 }
 
 @test "steps run as argv, with no shell and a clean environment" {
@@ -134,6 +192,43 @@ refused() { # MESSAGE COMMAND...
     done
     for pid in "${pids[@]}"; do if wait "$pid"; then ((++succeeded)); fi; done
     equal "$succeeded $(cat ran) $(count approval) $(count execution)" "1 once 1 1"
+}
+
+@test "a second fix on a host waits for the first, and then goes by the rules as they are" {
+    allowed "$PWD/slow"
+    allow "$PWD/mend *"
+    background approve >/dev/null
+    eventually test -s ran
+    waiters=()
+    for word in two three; do
+        propose_for "$word" "$PWD/mend $word"
+        background approve >/dev/null 2>"$word"
+        waiters+=("$PID")
+    done
+    eventually grep -q "waiting: another fix is running" two
+    eventually grep -q "waiting: another fix is running" three
+    sed -i 's/mend \*/mend two/' "$HOOK_CONFIG"
+    touch go
+    wait "${waiters[0]}"
+    wait "${waiters[1]}" || equal $? 77
+    ran "started ended two"
+}
+
+@test "a freeze is recorded, refuses approvals, and stops a running fix before its next step" {
+    allowed "$PWD/slow" "$PWD/mend after"
+    cp "$HOOK_CONFIG" broken && printf '[fix typo]\nalow = x\n' >>broken
+    hook-approve freeze -c broken --reason "release day"
+    refused "$(id -un) froze all fixes" approve
+    contains "$(hook-approve list 2>&1)" "(release day)"
+    hook-approve thaw
+    background approve >/dev/null
+    eventually test -s ran
+    hook-approve freeze
+    touch go
+    wait "$PID" || equal $? 70
+    ran "started ended"
+    equal "$(stored execution '[.outcome, .steps[].state]')" '["frozen","ran","not started"]'
+    equal "$(stored freeze '"\(.frozen) \(.actor)"' | paste -sd' ')" "true $(id -un) false $(id -un) true $(id -un)"
 }
 
 @test "a rejection is final, and records who and why" {
@@ -216,12 +311,59 @@ refused() { # MESSAGE COMMAND...
     equal "$(stored verification .held)" false
 }
 
+@test "a fix holds provisionally, and for good once its alert has stayed quiet" {
+    clock 09:00:00
+    allowed "$PWD/mend"
+    approve
+    recover >/dev/null
+    equal "$(stored verification '[.held, .provisional, .final_at]')" '[true,true,"2026-03-01T09:30:00Z"]'
+    clock 09:29:59
+    event e3 '{fingerprint: "another"}' | hook-judge | hook-approve >/dev/null
+    equal "$(count verification)" 1
+    clock 09:31:00
+    run -0 hook-approve < <(event e4 | hook-judge)
+    equal "$(picked verification '[.held, .provisional]')" '[true,false]'
+    equal "$(hook-approve </dev/null)$(hook-approve show "$PROPOSAL" | jq -r .state)" verified
+}
+
+@test "a fix whose alert comes back did not hold, even if the pipeline was down at the time" {
+    clock 09:00:00
+    allowed "$PWD/mend"
+    approve
+    recover >/dev/null
+    hook-run >/dev/null 2>&1
+    clock 11:00:00
+    event e3 '{receipt: "r3", at: "2026-03-01T09:10:00Z"}' | hook-judge >/dev/null
+    run -0 hook-run
+    contains "$output" "FIX DID NOT HOLD"
+    equal "$(stored verification '[.held, .provisional, .came_back_as]' | tail -n 1)" \
+        "[false,false,\"$(stored event 'select(.id == "e3").episode')\"]"
+}
+
+@test "where the sender sends no recoveries, nothing is proved either way" {
+    clock 09:00:00
+    allow "$PWD/mend"
+    propose_for ticket "$PWD/mend" '{recovers: false}'
+    approve
+    clock 09:15:00
+    equal "$(hook-approve </dev/null | jq -c '[.held, .provisional]')" '[null,false]'
+}
+
+@test "the manual's query finds the episodes that closed without a person" {
+    allowed "$PWD/mend"
+    approve
+    recover >/dev/null
+    { event e3 '{fingerprint: "f3"}' && event e4 '{fingerprint: "f4"}'; } | hook-judge >/dev/null
+    alone=$(event e5 '{fingerprint: "f3", status: "resolved"}' | hook-judge | jq -r .episode)
+    equal "$(from_manual hook-approve.1 'hook-ledger cat --json' | sh)" "$alone"
+}
+
 @test "a recovery that was received before the fix began proves nothing" {
     allowed "$PWD/mend"
     echo '{"kind":"receipt","id":"r2","at":"x"}' | hook-ledger >/dev/null
     approve
     run -0 hook-approve < <(event e2 '{status: "resolved", receipt: "r2"}' | hook-judge)
-    equal "$(picked verification '[.held, .reason]')" '[null,"the alert had ended before the fix began"]'
+    equal "$(picked verification '[.held, .ended_by_itself]')" '[null,true]'
 }
 
 @test "approving starts the pipeline, so that the fix's card goes out" {

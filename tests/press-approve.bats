@@ -2,22 +2,14 @@
 # The approve and reject buttons. Every fix appends to or waits on a file in the test's own folder.
 # shellcheck disable=SC2016 # Some arguments only look like shell.
 
+load fix
 load press
 
 setup() {
     press_setup
-    make_signer
-    printf '#!/bin/sh\necho "$*" >>%s/ran\n' "$PWD" >mend
-    printf '#!/bin/sh\ncd %s\necho started >>ran\nuntil [ -e go ]; do sleep 0.02; done\necho ended >>ran\n' "$PWD" >slow
-    chmod +x mend slow
-    : >ran
+    make_scratch_fixes
     channel telegram t
     configure <<<$'[approver first]\nactor = telegram:1, slack:U1, mattermost:m1\n[approver second]\nactor = telegram:2'
-}
-
-teardown() {
-    touch go
-    common_teardown
 }
 
 # offer COMMAND [DEMAND] sends the card of a proposal that a rule allows, and sets $PROPOSAL.
@@ -28,8 +20,6 @@ offer() {
     PROPOSAL=$(stored proposal .id)
 }
 
-sign() { hook-approve approve --key "${1:-key}" --yes "$PROPOSAL"; }
-ran() { equal "$(cat ran)" "$1"; }
 APPROVED='200 Approved. A card will say how the fix went.'
 
 @test "a mapped person's press runs the fix, under the node's countersignature, and it holds" {
@@ -42,12 +32,11 @@ APPROVED='200 Approved. A card will say how the fix went.'
         "[\"approved\",\"press\",\"first\",\"slack:U1\",null,\"$(stored press .id)\"]"
     equal "$(stored execution '[.outcome, .proof, .actor]')" '["done","press","first"]'
 
-    echo "node $(cat state/node.pub)" >nodes
-    stored approval .countersignature >signature
-    hook-ledger cat -k approval | jq -j .statement >statement
-    run -0 ssh-keygen -Y verify -n hookline-press -f nodes -I node -s signature <statement
+    hook-approve export "$PROPOSAL" proof
+    cp proof/statement statement
+    run -0 sh -e <(from_manual hook-approve.1 'echo "node' | sed 's|/var/lib/hookline|state|')
     contains "$output" "$(stored approval .node_key)"
-    run ! ssh-keygen -Y verify -n hookline -f nodes -I node -s signature <statement
+    run ! ssh-keygen -Y verify -n hookline -f nodes -I node -s proof/statement.sig <statement
     grep -qx "digest $(stored proposal .digest)" statement
     grep -qx 'pressed by slack:U1' statement
 
@@ -123,7 +112,7 @@ APPROVED='200 Approved. A card will say how the fix went.'
     touch go
     eventually has_stored 1 execution
     equal "$(stored execution .outcome)" 'done'
-    ran $'started\nended'
+    ran 'started ended'
 }
 
 @test "a fix whose worker is killed is reported as interrupted, and never run again" {
@@ -177,7 +166,7 @@ APPROVED='200 Approved. A card will say how the fix went.'
     sed -i 's/mend one/mend two/' runbooks/queue/SKILL.md
     configure <<<"allow = $PWD/mend two"
     at && press t Follow 9 && hook-run
-    equal "$(press t Approve 1 --token "$old")" '200 the proposal has changed since this card; use the newer one'
+    equal "$(press t Approve 1 --token "$old")" '200 the proposal has changed since then; use the newer one'
     equal "$(press t Approve 1)" "$APPROVED"
     hook-run
     ran two
@@ -188,7 +177,7 @@ APPROVED='200 Approved. A card will say how the fix went.'
     contains "$(press t Approve 1)" '[fix rule] demands a key; sign with: hook-approve approve'
     hook-run
     ran ''
-    equal "$(sign | jq -r .proof)" $'key\nkey'
+    equal "$(approve | jq -r .proof)" $'key\nkey'
     ran one
 }
 
@@ -226,10 +215,10 @@ APPROVED='200 Approved. A card will say how the fix went.'
     contains "$output" 'Nothing has run yet'
     contains "$output" 'only if an [approver] lists'
     sed -i '/^\[approver first/a signer = oncall' "$HOOK_CONFIG"
-    run -77 sign
+    run -77 approve
     ran ''
     sed -i '/^signer = /d; /^\[approver second/a signer = oncall' "$HOOK_CONFIG"
-    sign
+    approve
     ran one
 }
 
@@ -237,14 +226,14 @@ APPROVED='200 Approved. A card will say how the fix went.'
     for name in spare other; do ssh-keygen -q -t ed25519 -N '' -f "$name"; done
     printf 'oncall %s\nbackup %s\n' "$(cat spare.pub)" "$(cat other.pub)" >>signers
     offer "$PWD/mend one" 'key, two-people'
-    sign
-    run -77 sign spare
+    approve
+    run -77 approve spare
     sql "UPDATE contents SET line = replace(line, '\"actor\":\"oncall\"', '\"actor\":\"backup\"')"
-    run -77 sign spare
+    run -77 approve spare
     sql "UPDATE contents SET line = replace(line, '\"nonce\":\"', '\"nonce\":\"0')"
-    equal "$(sign other | jq -r .decision)" endorsed
+    equal "$(approve other | jq -r .decision)" endorsed
     ran ''
-    sign spare
+    approve spare
     ran one
 }
 
@@ -252,9 +241,9 @@ APPROVED='200 Approved. A card will say how the fix went.'
     ssh-keygen -q -t ed25519 -N '' -f other
     echo "backup $(cat other.pub)" >>signers
     offer "$PWD/mend one" two-people
-    sign key &
+    approve key &
     one=$!
-    sign other
+    approve other
     wait "$one"
     ran one
 }
@@ -267,7 +256,7 @@ APPROVED='200 Approved. A card will say how the fix went.'
     equal "$(stored approval '[.decision, .actor, .reason]')" '["rejected","link:w","Not during the sale."]'
     contains "$(cat chats/t)" 'Not during the sale.'
     contains "$(press t Approve 1)" 'already rejected'
-    run -77 sign
+    run -77 approve
     ran ''
 }
 
@@ -283,4 +272,27 @@ U024BE7LH|is not a platform and its id
 telegram:@name|is not a platform and its id
 telegram:2|listed by another [approver] too
 EOF
+}
+
+@test "an executor takes a press only where its own rule says so, and only under the node's key" {
+    export HOOK_NOW
+    HOOK_NOW=$(date -u +%FT%TZ) # An executor goes by the real clock.
+    here=$(uname -n)
+    executor "$here"
+    approve_setting "executor = $(command -v hook-approve) execute -c $PWD/$here.conf"
+    offer "$PWD/mend one"
+    configure <<<"user = $(id -un)"
+    equal "$(press t Approve 1)" "$APPROVED"
+    hook-run
+    contains "$(stored execution .reason)" "demands a person's key"
+    equal "$(count approval) $(hook-approve list | jq -r .state)" "0 waiting"
+
+    executor "$here" 'press = yes' '[approver first]' 'actor = telegram:1'
+    sed -i "/^\[executor\]/a node-key = $(cat key.pub)" "$here.conf"
+    again() { sql "INSERT INTO queued_presses VALUES ('$(stored press .id)', '$HOOK_CONFIG')" && hook-run; }
+    again
+    contains "$(stored execution .reason)" "countersignature is not the node's"
+    sed -i "s|^node-key = .*|node-key = $(cat state/node.pub)|" "$here.conf"
+    again
+    ran one
 }

@@ -1,8 +1,13 @@
 #include "approve/allow.h"
 
-#include "base/file.h"
+#include "base/clock.h"
+#include "base/text.h"
 #include "base/words.h"
+#include "record/proposal.h"
+#include "record/story.h"
 #include "json/field.h"
+
+#define DEFAULT_STEP_TIMEOUT (10 * MINUTE)
 
 /* "*" is the one wildcard; behind a backslash, a character stands for itself. */
 static bool glob_matches(const char *pattern, const char *word) {
@@ -39,7 +44,8 @@ static bool word_matches(const char *pattern, const char *word, bool is_program)
     if (!has_wildcard(pattern))
         return true;
     const bool became_option = *pattern == '*' && (*word == '-' || *word == '+');
-    const bool climbs = path_climbs(word) || strstr(word, "=..") != NULL;
+    const bool climbs =
+        strstr(word, "../") != NULL || strstr(word, "=..") != NULL || text_ends(word, "..");
     return !is_program && !became_option && !climbs;
 }
 
@@ -52,33 +58,47 @@ static bool rule_matches(const char *rule, const struct list *argv) {
     return matches;
 }
 
-static bool section_allows(const struct config_section *fix, const struct list *argv) {
+static bool section_allows(const struct config_section *fix, const json_t *step) {
+    AUTO_LIST hosts = {0};
+    AUTO_LIST argv = {0};
+    config_list(fix, "host", &hosts);
+    if (!tree_to_list(json_object_get(step, "argv"), &argv) ||
+        (hosts.count > 0 && !list_has(&hosts, field_text(step, "host"))))
+        return false;
     config_foreach_value (rule, fix, "allow") {
-        if (rule_matches(rule->value, argv))
+        if (rule_matches(rule->value, &argv))
             return true;
     }
     return false;
 }
 
-const struct config_section *allow_find(const struct config *config, const struct list *argv) {
+const struct config_section *allow_find(const struct config *config, const json_t *step) {
     config_foreach (fix, config, "fix") {
-        if (section_allows(fix, argv))
+        if (section_allows(fix, step))
             return fix;
     }
     return NULL;
 }
 
+bool allow_check(const struct config *config, const json_t *step, struct error *error) {
+    AUTO_BUFFER command = {0};
+    story_add_command(&command, json_object_get(step, "argv"));
+    return allow_find(config, step) != NULL ||
+           fail(error, EX_NOPERM, "no [fix] rule allows: %s", buffer_text(&command));
+}
+
+int64_t allow_timeout(const struct config_section *rule) {
+    return config_duration(rule, "timeout", DEFAULT_STEP_TIMEOUT);
+}
+
 /* Every section counts, so that a broad rule written above a strict one cannot weaken it. */
 const char *allow_demander(const struct config *config, const json_t *proposal,
                            const char *demand) {
-    const json_t *steps = json_object_get(proposal, "steps");
     config_foreach (fix, config, "fix") {
         AUTO_LIST demands = {0};
         config_list(fix, "demand", &demands);
-        for (size_t i = 0; i < json_array_size(steps) && list_has(&demands, demand); i++) {
-            AUTO_LIST argv = {0};
-            tree_to_list(json_object_get(json_array_get(steps, i), "argv"), &argv);
-            if (section_allows(fix, &argv))
+        for (size_t i = 0; proposal_step(proposal, i) != NULL && list_has(&demands, demand); i++) {
+            if (section_allows(fix, proposal_step(proposal, i)))
                 return fix->name;
         }
     }

@@ -3,6 +3,7 @@
 #include "approve/allow.h"
 #include "approve/approver.h"
 #include "approve/fixes.h"
+#include "approve/freeze.h"
 #include "base/text.h"
 #include "base/user.h"
 #include "judge/episode.h"
@@ -10,7 +11,6 @@
 #include "ledger/query.h"
 #include "ledger/store.h"
 #include "record/proposal.h"
-#include "record/story.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -31,22 +31,36 @@ bool decision_load_version(struct ledger *ledger, const char *id, const char *di
             fail(error, EX_NOPERM, "the proposal is no longer the one that the card showed"));
 }
 
+/* An old card stays in the chat, and looks no different once the investigator has thought again. */
+static bool standing_undecided(struct ledger *ledger, const json_t *proposal, const char **standing,
+                               struct error *error) {
+    struct episode episode;
+    json_auto_t *latest = NULL;
+    if (!episode_load(ledger, field_text(proposal, "episode"), &episode, error) ||
+        !latest_in_episode(ledger, field_text(proposal, "episode"), "proposal", &latest, error))
+        return false;
+    if (episode.state == EPISODE_RECOVERED || episode.state == EPISODE_EXPIRED)
+        *standing = "ended";
+    else if (latest != NULL && !field_is(latest, "digest", field_text(proposal, "digest")))
+        *standing = "replaced";
+    else
+        *standing = "waiting";
+    return true;
+}
+
 bool decision_standing(struct ledger *ledger, const json_t *proposal, const char **standing,
                        struct error *error) {
-    static const char *const names[] = {[FIX_UNDECIDED] = "waiting",
-                                        [FIX_REJECTED] = "rejected",
+    static const char *const names[] = {[FIX_REJECTED] = "rejected",
                                         [FIX_RUNNING] = "running",
                                         [FIX_ENDED] = "executed",
+                                        [FIX_PROVISIONAL] = "provisional",
                                         [FIX_VERIFIED] = "verified"};
     AUTO_FIX fix = {0};
-    struct episode episode;
-    if (!fix_load(ledger, field_text(proposal, "id"), &fix, error) ||
-        !episode_load(ledger, field_text(proposal, "episode"), &episode, error))
+    if (!fix_load(ledger, field_text(proposal, "id"), &fix, error))
         return false;
-    const bool over = episode.state == EPISODE_RECOVERED || episode.state == EPISODE_EXPIRED;
-    *standing = (size_t)fix.state >= COUNT(names) || (fix.state == FIX_UNDECIDED && over)
-                    ? "ended"
-                    : names[fix.state];
+    if (fix.state == FIX_UNDECIDED)
+        return standing_undecided(ledger, proposal, standing, error);
+    *standing = (size_t)fix.state < COUNT(names) ? names[fix.state] : "ended";
     return true;
 }
 
@@ -61,52 +75,38 @@ bool decision_check_waiting(struct ledger *ledger, const json_t *proposal, struc
         standing = "decided";
     if (text_is(standing, "ended"))
         return fail(error, EX_NOPERM, "the alert has ended, so this proposal is void");
+    if (text_is(standing, "replaced"))
+        return fail(error, EX_NOPERM, "the proposal has changed since then; use the newer one");
     return text_is(standing, "waiting") ||
            fail(error, EX_NOPERM, "this proposal is already %s, and a proposal is decided once",
-                standing);
+                text_is(standing, "provisional") ? "executed" : standing);
 }
 
-static bool check_step(const struct config *config, const json_t *step, struct error *error) {
-    AUTO_LIST argv = {0};
-    if (!tree_to_list(json_object_get(step, "argv"), &argv) || argv.count == 0)
-        return fail(error, EX_NOPERM, "a step has no command");
-    if (!field_is(step, "host", proposal_local_host().text))
-        return fail(error, EX_NOPERM, "a step is for the host \"%s\", and this is %s",
-                    field_text(step, "host"), proposal_local_host().text);
-    AUTO_BUFFER command = {0};
-    story_add_command(&command, json_object_get(step, "argv"));
-    return allow_find(config, &argv) != NULL ||
-           fail(error, EX_NOPERM, "no [fix] rule allows: %s", buffer_text(&command));
+static bool check_host(const struct config *config, const char *host, struct error *error) {
+    return text_is(host, proposal_local_host().text) || config_find(config, "host", host) != NULL ||
+           fail(error, EX_NOPERM,
+                "a step is for the host \"%s\"; this is %s, and no [host] has that name", host,
+                proposal_local_host().text);
 }
 
 bool decision_may_run(struct ledger *ledger, const struct config *config, const json_t *proposal,
                       struct error *error) {
-    const json_t *steps = json_object_get(proposal, "steps");
-    if (json_array_size(steps) == 0 ||
-        !field_is(proposal, "digest", proposal_digest(proposal).text))
-        return fail(error, EX_NOPERM, "the proposal's steps are not those of its digest");
-    if (!decision_check_waiting(ledger, proposal, error))
+    if (!proposal_check(proposal, error) || !decision_check_waiting(ledger, proposal, error) ||
+        !freeze_check(ledger, error))
         return false;
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        if (!check_step(config, json_array_get(steps, i), error))
+    const json_t *step;
+    for (size_t i = 0; (step = proposal_step(proposal, i)) != NULL; i++) {
+        if (!check_host(config, field_text(step, "host"), error) ||
+            !allow_check(config, step, error))
             return false;
     }
     return true;
 }
 
-/* An old card stays in the chat, and looks no different once the investigator has thought again. */
-static bool check_current(struct ledger *ledger, const json_t *proposal, struct error *error) {
-    json_auto_t *latest = NULL;
-    return latest_in_episode(ledger, field_text(proposal, "episode"), "proposal", &latest, error) &&
-           (latest == NULL || field_is(latest, "digest", field_text(proposal, "digest")) ||
-            fail(error, EX_NOPERM, "the proposal has changed since this card; use the newer one"));
-}
-
 bool decision_may_press(struct ledger *ledger, const struct config *config, const json_t *proposal,
                         const char *actor, struct error *error) {
     return approver_check_press(config, proposal, actor, error) &&
-           decision_may_run(ledger, config, proposal, error) &&
-           check_current(ledger, proposal, error);
+           decision_may_run(ledger, config, proposal, error);
 }
 
 bool decision_may_approve(struct ledger *ledger, const struct config *config,
@@ -130,6 +130,26 @@ json_t *decision_new(const json_t *proposal, const char *decision) {
     field_set_text(approval, "actor", name);
     field_set_text(approval, "user", name);
     return approval;
+}
+
+json_t *decision_for_submitting(const json_t *proposal) {
+    json_t *approval = record_new("approval", id_fresh().text);
+    field_set_text(approval, "proposal", field_text(proposal, "id"));
+    field_copy(approval, proposal, "digest");
+    return approval;
+}
+
+/* Only what was signed is taken from it, so that no other field can be smuggled into the ledger. */
+bool decision_from_signed(const json_t *proposal, const json_t *signed_elsewhere, json_t **approval,
+                          struct error *error) {
+    static const char *const taken[] = {"nonce", "expires", "signature"};
+    if (!field_is(signed_elsewhere, "digest", field_text(proposal, "digest")))
+        return fail(error, EX_NOPERM, "what was signed is not this proposal: the digests differ");
+    *approval = decision_new(proposal, "approved");
+    field_set_text(*approval, "proof", "key");
+    for (size_t i = 0; i < COUNT(taken); i++)
+        field_set_text(*approval, taken[i], field_text(signed_elsewhere, taken[i]));
+    return true;
 }
 
 bool decision_reject(struct ledger *ledger, const json_t *proposal, const json_t *approval,

@@ -1,7 +1,9 @@
 #include "approve/display.h"
 
 #include "approve/allow.h"
+#include "approve/signature.h"
 #include "base/text.h"
+#include "record/proposal.h"
 #include "record/story.h"
 #include "json/field.h"
 
@@ -11,16 +13,16 @@ enum { TEXT_WIDTH = 88 };
 
 json_t *display_annotate(const struct config *config, const json_t *proposal,
                          const char *standing) {
-    const json_t *steps = json_object_get(proposal, "steps");
-    json_t *annotated = json_deep_copy(proposal), *rules = json_array();
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        AUTO_LIST argv = {0};
-        tree_to_list(json_object_get(json_array_get(steps, i), "argv"), &argv);
-        const struct config_section *rule = allow_find(config, &argv);
+    json_t *annotated = json_deep_copy(proposal), *rules = json_array(), *users = json_array();
+    for (size_t i = 0; proposal_step(proposal, i) != NULL; i++) {
+        const struct config_section *rule = allow_find(config, proposal_step(proposal, i));
         json_array_append_new(rules, tree_string(rule != NULL ? rule->name : NULL));
+        json_array_append_new(users, tree_string(config_text(rule, "user", NULL)));
     }
     field_set_text(annotated, "state", standing);
     json_object_set_new(annotated, "allowed_by", rules);
+    json_object_set_new(annotated, "users", users);
+    field_set_integer(annotated, "life_ms", signature_life(config));
     json_t *demands = json_array();
     if (allow_demander(config, proposal, DEMAND_KEY) != NULL)
         tree_append(demands, DEMAND_KEY);
@@ -60,6 +62,40 @@ void display_row(struct buffer *out, const json_t *proposal) {
     }
 }
 
+static const char *note_on_step(const json_t *proposal, const char *notes, size_t place) {
+    return json_string_value(json_array_get(json_object_get(proposal, notes), place));
+}
+
+/* The quoting that a command is shown in is also what makes a "*" in a rule stand for itself. */
+static void add_rule(struct buffer *out, const json_t *proposal, size_t place) {
+    const char *rule = note_on_step(proposal, "allowed_by", place);
+    AUTO_BUFFER text = {0};
+    if (rule != NULL) {
+        buffer_printf(&text, "[fix %s]", rule);
+        add_field(out, "  rule", text.data);
+    } else if (json_object_get(proposal, "allowed_by") != NULL) {
+        add_field(out, "  rule", "none: no [fix] rule allows this, so it cannot run");
+        add_command(&text, MARGIN "allow = ", proposal_step(proposal, place));
+        if (strstr(text.data, "$'") == NULL) /* A rule has no way to spell a control character. */
+            buffer_printf(out, MARGIN "To allow exactly this, put in a [fix] section:\n%s",
+                          text.data);
+    }
+}
+
+static void add_step(struct buffer *out, const json_t *proposal, size_t place) {
+    const json_t *step = proposal_step(proposal, place);
+    const char *user = note_on_step(proposal, "users", place);
+    const char *radius = field_text(step, "blast_radius");
+    AUTO_FREE char *lead = xformat("\nStep %-5zu", place + 1);
+    add_command(out, lead, step);
+    add_field(out, "  host", field_text(step, "host"));
+    add_field(out, "  user", user != NULL ? user : "");
+    add_field(out, "  risk", field_text(step, "risk"));
+    add_field(out, "  radius", *radius != '\0' ? radius : "not stated");
+    add_field(out, "  undo", field_text(step, "undo"));
+    add_rule(out, proposal, place);
+}
+
 void display_proposal(struct buffer *out, const json_t *proposal) {
     const json_t *steps = json_object_get(proposal, "steps");
     const json_t *unknown = json_object_get(proposal, "unknown");
@@ -71,19 +107,8 @@ void display_proposal(struct buffer *out, const json_t *proposal) {
         const char *text = json_string_value(json_array_get(unknown, i));
         add_field(out, "Unknown", text != NULL ? text : "");
     }
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i);
-        const char *rule =
-            json_string_value(json_array_get(json_object_get(proposal, "allowed_by"), i));
-        AUTO_FREE char *lead = xformat("\nStep %-5zu", i + 1);
-        AUTO_FREE char *allowed = rule != NULL ? xformat("[fix %s]", rule) : NULL;
-        add_command(out, lead, step);
-        add_field(out, "  host", field_text(step, "host"));
-        add_field(out, "  risk", field_text(step, "risk"));
-        add_field(out, "  undo", field_text(step, "undo"));
-        add_field(out, "  rule",
-                  allowed != NULL ? allowed : "none: no [fix] rule allows this, so it cannot run");
-    }
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        add_step(out, proposal, i);
     buffer_add_byte(out, '\n');
     AUTO_LIST demands = {0};
     tree_to_list(json_object_get(proposal, "demands"), &demands);
@@ -107,7 +132,9 @@ void display_execution(struct buffer *out, const json_t *execution) {
         const json_t *step = json_array_get(steps, i);
         AUTO_FREE char *lead = field_is(step, "state", "ran")
                                    ? xformat("Exit %-5lld", (long long)field_integer(step, "exit"))
-                                   : xstrdup("Not run   ");
+                                   : xstrdup(field_is(step, "state", "unknown")   ? "Unknown   "
+                                             : field_is(step, "state", "refused") ? "Refused   "
+                                                                                  : "Not run   ");
         add_command(out, lead, step);
         text_add_indented(out, MARGIN, field_text(step, "output"));
         text_add_indented(out, MARGIN, field_text(step, "errors"));

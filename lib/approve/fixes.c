@@ -12,6 +12,8 @@ static const char *const migrations[] = {
     "CREATE TABLE endorsements (proposal TEXT NOT NULL, approval TEXT NOT NULL,"
     "  PRIMARY KEY (proposal, approval)) WITHOUT ROWID;"
     "CREATE TABLE queued_presses (press TEXT NOT NULL UNIQUE, config TEXT NOT NULL);",
+    "CREATE TABLE spent_nonces (nonce TEXT PRIMARY KEY) WITHOUT ROWID;"
+    "CREATE TABLE freezes (record TEXT NOT NULL);",
 };
 
 void fix_release(struct fix *fix) {
@@ -44,9 +46,20 @@ bool fix_save(struct ledger *ledger, const char *proposal, enum fix_state state,
 }
 
 bool fixes_unsettled(struct ledger *ledger, struct list *proposals, struct error *error) {
-    AUTO_ROWS rows = sql_query(ledger, "SELECT proposal FROM fixes WHERE state IN (?, ?)", "ii",
-                               (int64_t)FIX_RUNNING, (int64_t)FIX_ENDED);
+    AUTO_ROWS rows = sql_query(ledger, "SELECT proposal FROM fixes WHERE state IN (?, ?, ?)", "iii",
+                               (int64_t)FIX_RUNNING, (int64_t)FIX_ENDED, (int64_t)FIX_PROVISIONAL);
     while (rows_next(&rows))
         list_add(proposals, rows_text(&rows, 0));
     return rows_end(&rows, error);
+}
+
+bool nonce_check_unused(struct ledger *ledger, const char *nonce, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT 1 FROM spent_nonces WHERE nonce = ?", "t", nonce);
+    const bool spent = rows_next(&rows);
+    return rows_end(&rows, error) &&
+           (!spent || fail(error, EX_NOPERM, "this approval has been used, and counts only once"));
+}
+
+bool nonce_spend(struct ledger *ledger, const char *nonce, struct error *error) {
+    return sql_write(ledger, error, "INSERT OR IGNORE INTO spent_nonces VALUES (?)", "t", nonce);
 }

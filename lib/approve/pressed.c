@@ -106,11 +106,12 @@ static bool carry_out(const struct desk *desk, const json_t *press, json_t *made
         !decision_may_press(desk->ledger, &rules, proposal, field_text(press, "actor"), error))
         return false;
     json_auto_t *approval = decision_by_press(&rules, proposal, press, "approved");
-    if (!signature_countersign(approval, proposal, press, rules.state, error))
+    if (!signature_countersign(approval, proposal, press, &rules, error))
         return refuse_for_fault("the node's key cannot be used", error);
-    if (!execute_fix(desk->ledger, &rules, proposal, approval, &execution, error))
-        return false;
-    json_array_append(made, approval);
+    if (!execute_fix(desk->ledger, rules.path, proposal, approval, &execution, error))
+        return error->status == EX_CONFIG && refuse_for_fault("the configuration is broken", error);
+    if (!execute_left_waiting(execution))
+        json_array_append(made, approval);
     json_array_append(made, execution);
     return true;
 }
@@ -153,5 +154,5 @@ bool approve_drain(struct ledger *ledger, const struct config *config, struct er
     bool drained = list_queued(ledger, config, &presses, error);
     for (size_t i = 0; drained && i < presses.count && !stop_requested(); i++)
         drained = work_on(&(struct desk){ledger, config}, presses.items[i], error);
-    return drained;
+    return drained || (stop_requested() && error->status == EX_TEMPFAIL); /* It stays queued. */
 }

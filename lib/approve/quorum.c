@@ -2,6 +2,7 @@
 
 #include "approve/allow.h"
 #include "approve/approver.h"
+#include "approve/fixes.h"
 #include "approve/signature.h"
 #include "base/text.h"
 #include "ledger/sql.h"
@@ -30,6 +31,10 @@ static enum likeness compare(const struct config *config, const json_t *one, con
         return SAME_PERSON;
     return both_keys || (person != NULL && other_person != NULL) ? DIFFERENT_PEOPLE
                                                                  : PERHAPS_THE_SAME;
+}
+
+bool quorum_are_two(const struct config *config, const json_t *one, const json_t *other) {
+    return compare(config, one, other) == DIFFERENT_PEOPLE;
 }
 
 static bool list_endorsements(struct ledger *ledger, const json_t *proposal, struct list *ids,
@@ -72,6 +77,8 @@ static bool find_partner(struct ledger *ledger, const struct config *config, con
 
 bool quorum_count(struct ledger *ledger, const struct config *config, const json_t *proposal,
                   json_t *approval, struct error *error) {
+    json_object_del(approval, "endorsement"); /* One found on an earlier try may have lapsed. */
+    json_object_del(approval, "endorsed_by");
     if (allow_demander(config, proposal, DEMAND_TWO) == NULL)
         return ledger_begin(ledger, error);
     /* Checking runs ssh-keygen, so it is done out of turn, and again if another came meanwhile. */
@@ -97,6 +104,7 @@ bool quorum_count(struct ledger *ledger, const struct config *config, const json
 
 bool quorum_keep(struct ledger *ledger, const json_t *endorsement, struct error *error) {
     return store_tree(ledger, endorsement, error) &&
+           nonce_spend(ledger, field_text(endorsement, "nonce"), error) &&
            sql_write(ledger, error, "INSERT OR IGNORE INTO endorsements VALUES (?, ?)", "tt",
                      field_text(endorsement, "proposal"), field_text(endorsement, "id"));
 }

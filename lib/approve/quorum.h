@@ -18,6 +18,9 @@
 bool quorum_count(struct ledger *ledger, const struct config *config, const json_t *proposal,
                   json_t *approval, struct error *error);
 
+/* Whether two approvals, whose signatures are checked, are surely those of different people. */
+bool quorum_are_two(const struct config *config, const json_t *one, const json_t *other);
+
 /* Stores an endorsement in the open batch. */
 bool quorum_keep(struct ledger *ledger, const json_t *endorsement, struct error *error);
 

@@ -8,6 +8,7 @@
 
 /*
  * Stores, in the open batch, each execution and verification that is due, and appends it to made.
+ * Unless on_time, alerts may still wait to be judged, so nothing is concluded from silence.
  */
-bool settle_fixes(struct ledger *ledger, const struct config *config, json_t *made,
+bool settle_fixes(struct ledger *ledger, const struct config *config, bool on_time, json_t *made,
                   struct error *error);

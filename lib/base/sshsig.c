@@ -49,6 +49,15 @@ bool sshsig_sign(const char *key, const char *purpose, const char *statement,
     return true;
 }
 
+/* ssh-keygen wants files, and the disk may be full. The caller frees the path, NULL on failure. */
+static char *hold_in_memory(const char *text, int *file, struct error *error) {
+    *file = memfd_create("sshsig", MFD_CLOEXEC);
+    if (*file >= 0 && write_fully(*file, text, strlen(text)))
+        return xformat("/proc/%ld/fd/%d", (long)getpid(), *file);
+    error_set(error, EX_OSERR, "cannot hold the signature: %s", strerror(errno));
+    return NULL;
+}
+
 bool sshsig_verify(const char *signers, const char *purpose, const char *statement,
                    const char *signature, struct signer *signer, struct error *error) {
     if (access(signers, R_OK) != 0)
@@ -56,11 +65,10 @@ bool sshsig_verify(const char *signers, const char *purpose, const char *stateme
     if (!strstr(signature, "-----BEGIN SSH SIGNATURE-----"))
         return fail(error, EX_NOPERM, "there is no signature");
 
-    /* ssh-keygen wants the signature in a file. It is one in memory, since the disk may be full. */
-    AUTO_CLOSE int file = memfd_create("signature", MFD_CLOEXEC);
-    if (file < 0 || !write_fully(file, signature, strlen(signature)))
-        return fail(error, EX_OSERR, "cannot hold the signature: %s", strerror(errno));
-    AUTO_FREE char *path = xformat("/proc/%ld/fd/%d", (long)getpid(), file);
+    AUTO_CLOSE int file = -1;
+    AUTO_FREE char *path = hold_in_memory(signature, &file, error);
+    if (path == NULL)
+        return false;
 
     AUTO_RESULT found = {0};
     AUTO_LIST principals = {0};
@@ -83,4 +91,15 @@ bool sshsig_verify(const char *signers, const char *purpose, const char *stateme
         return true;
     }
     return fail_within(error, "%s does not accept the signature", signers);
+}
+
+bool sshsig_verify_key(const char *public_key, const char *purpose, const char *statement,
+                       const char *signature, struct error *error) {
+    AUTO_FREE char *line = xformat("only %s\n", public_key);
+    AUTO_CLOSE int file = -1;
+    AUTO_FREE char *signers = hold_in_memory(line, &file, error);
+    AUTO_SIGNER signer = {0};
+    return signers != NULL &&
+           (sshsig_verify(signers, purpose, statement, signature, &signer, error) ||
+            (error->status == EX_NOPERM && fail(error, EX_NOPERM, "that key did not sign it")));
 }

@@ -32,3 +32,7 @@ void signer_release(struct signer *signer);
  */
 bool sshsig_verify(const char *signers, const char *purpose, const char *statement,
                    const char *signature, struct signer *signer, struct error *error);
+
+/* The same for a signer known only by a public key, given as a line of a .pub file. */
+bool sshsig_verify_key(const char *public_key, const char *purpose, const char *statement,
+                       const char *signature, struct error *error);

@@ -6,11 +6,16 @@
 const struct key_spec fix_keys[] = {
     {.name = "allow", .type = VALUE_COMMAND, .repeats = true, .required = true},
     {.name = "demand", .type = VALUE_LIST, .choices = "key two-people", .repeats = true},
+    {.name = "host", .type = VALUE_LIST, .repeats = true},
     {.name = "timeout", .type = VALUE_DURATION},
+    {.name = "user", .type = VALUE_TEXT},
     {0},
 };
 
 const struct key_spec approve_keys[] = {
+    {.name = "executor", .type = VALUE_COMMAND},
+    {.name = "life", .type = VALUE_DURATION},
+    {.name = "quiet", .type = VALUE_DURATION},
     {.name = "signers", .type = VALUE_PATH},
     {.name = "wait", .type = VALUE_DURATION},
     {0},
@@ -52,5 +57,10 @@ static bool check_claims(const struct config *config, const char *key, struct er
 }
 
 bool config_check_approve(const struct config *config, struct error *error) {
+    const struct config_section *approve = config_find(config, "approve", "");
+    if (config_duration(approve, "life", 1) == 0) {
+        error_set(error, EX_CONFIG, "life: an approval must last for some time");
+        return config_blame(approve, "life", error);
+    }
     return check_claims(config, "actor", error) && check_claims(config, "signer", error);
 }
