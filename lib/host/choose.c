@@ -86,6 +86,8 @@ static const struct config_section *host_called(const struct config *config, con
 }
 
 const struct config_section *host_of_event(const struct config *config, const json_t *event) {
+    if (field_is(event, "source", "ask") && *field_text(event, "host") != '\0')
+        return config_find(config, "host", field_text(event, "host"));
     config_foreach (host, config, "host") {
         AUTO_MATCHERS matchers = {0};
         matchers_add_key(&matchers, host, "match");

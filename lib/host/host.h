@@ -10,7 +10,7 @@
 /* Each has its own key, which that host's authorized_keys ties to one forced command. */
 enum host_errand { HOST_PROBE, HOST_FIX, HOST_JUMP };
 
-/* The [host] that an event's labels name, or NULL for this one. */
+/* The [host] that an event's labels name, or that a question was put to; or NULL for this one. */
 const struct config_section *host_of_event(const struct config *config, const json_t *event);
 
 /* Adds the hosts that an event's labels name, likeliest first, with no scheme, port or path. */

@@ -1,50 +1,44 @@
 #include "probe/labels.h"
 
-#include "base/file.h"
 #include "base/pattern.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "config/matcher.h"
-#include "probe/reach.h"
 #include "probe/values.h"
-#include "record/proposal.h"
 #include "json/field.h"
 
-#include <sys/stat.h>
-
 enum { MOST_CAPTURES = 16 };
-
-static bool exists_as(const char *path, const char *type) {
-    struct stat status;
-    return stat(path, &status) == 0 && (S_ISDIR(status.st_mode) || text_is(type, "path"));
-}
 
 static void set_parts(json_t *values, const char *name, const struct list *parts) {
     AUTO_FREE char *key = xformat("%s...", name);
     json_object_set_new(values, key, tree_from_list(parts));
 }
 
-static void take_place(struct inquiry *inquiry, json_t *values, const char *name,
+/* Returns false if there is no such place. */
+static bool take_place(struct inquiry *inquiry, json_t *values, const char *name, const char *type,
                        const char *path) {
-    AUTO_FREE char *resolved = path_absolute(path);
+    json_auto_t *place = venue_place(inquiry->venue, path);
+    if (!json_is_true(json_object_get(place, text_is(type, "folder") ? "folder" : "exists")))
+        return false;
     AUTO_LIST parts = {0};
-    if (!reach_parts_of(&inquiry->venue->sandbox, resolved, &parts)) {
+    tree_to_list(json_object_get(place, "parts"), &parts);
+    if (!json_is_true(json_object_get(place, "whole"))) {
+        const bool is_remote = inquiry->venue->remote != NULL;
         AUTO_FREE char *seen = list_join(&parts, ", ");
-        AUTO_FREE char *gap = xformat(
-            "What %s holds%s%s: the sandbox cannot list it until \"read = %s\" is in [probe].",
-            path, parts.count > 0 ? " outside " : "", seen, path);
+        AUTO_FREE char *gap =
+            xformat("What %s holds%s%.2000s: the sandbox cannot list it until \"read = %s\" is in "
+                    "[probe]%s%s.",
+                    path, parts.count > 0 ? " outside " : "", seen, path, is_remote ? " on " : "",
+                    is_remote ? inquiry->venue->name.text : "");
         inquiry_note_unknown(inquiry, gap);
     }
     set_parts(values, name, &parts);
+    return true;
 }
 
-void labels_take_readable(const struct config *config, json_t *values) {
-    AUTO_LIST named = {0};
+void labels_take_readable(const struct inquiry *inquiry, json_t *values) {
     AUTO_LIST parts = {0};
-    config_list(config_find(config, "probe", ""), "read", &named);
-    for (size_t i = 0; i < named.count; i++) {
-        if (exists_as(named.items[i], "path"))
-            list_adopt(&parts, path_absolute(named.items[i]));
-    }
+    venue_readable(inquiry->venue, inquiry->config, &parts);
     set_parts(values, VALUES_READ, &parts);
 }
 
@@ -87,13 +81,12 @@ static bool accept_value(struct inquiry *inquiry, json_t *values,
                          const struct config_section *section, const char *text) {
     const char *type = config_text(section, "type", "word"), *fault = values_fault(text, type);
     const bool is_place = text_among(type, "folder path");
-    if (fault == NULL && (!is_place || exists_as(text, type))) {
+    if (fault == NULL && (!is_place || take_place(inquiry, values, section->name, type, text))) {
         field_set_text(values, section->name, text);
-        if (is_place)
-            take_place(inquiry, values, section->name, text);
         return true;
     }
-    if (config_flag(section, "optional", false))
+    if (config_flag(section, "optional", false) || venue_fault(inquiry->venue) != NULL ||
+        stop_requested())
         return false;
     if (fault != NULL)
         inquiry_settle(inquiry, "refused", "Nothing was checked: the alert's %s %s.", section->name,
@@ -101,7 +94,7 @@ static bool accept_value(struct inquiry *inquiry, json_t *values,
     else
         inquiry_settle(inquiry, "failed",
                        "Nothing was checked: %s is not a %s that can be seen on %s.", text, type,
-                       proposal_local_host().text);
+                       inquiry->venue->name.text);
     return false;
 }
 

@@ -14,4 +14,4 @@ void labels_take_default(struct inquiry *inquiry, const struct config_section *s
                          json_t *values);
 
 /* Sets VALUES_READ. */
-void labels_take_readable(const struct config *config, json_t *values);
+void labels_take_readable(const struct inquiry *inquiry, json_t *values);

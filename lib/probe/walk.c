@@ -3,18 +3,14 @@
 #include "base/pattern.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "base/utf8.h"
 #include "probe/labels.h"
 #include "probe/reach.h"
 #include "probe/values.h"
-#include "record/proposal.h"
-#include "snapshot/snapshot.h"
 #include "json/field.h"
 
 #include <stdlib.h>
 
-/* The kernel takes 128 KiB in one argument. */
-enum { MOST_CAPTURES = 16, INPUT_LIMIT = 120 * 1024 };
+enum { MOST_CAPTURES = 16 };
 
 struct walk {
     struct inquiry *inquiry;
@@ -34,66 +30,35 @@ static bool take_value(struct walk *walk, const struct config_section *section,
 }
 
 /* A command that lacks a value is passed over in silence: the value's own section has said why. */
-static bool fill(struct walk *walk, const struct config_section *section, const char *key,
-                 struct list *argv) {
-    struct error error;
-    if (values_fill_command(walk->values, config_text(section, key, ""), argv, &error))
-        return true;
-    if (error.status != EX_NOINPUT)
+static bool leave_out(struct walk *walk, const struct config_section *section,
+                      const struct error *error) {
+    if (error->status != EX_NOINPUT)
         tree_append(walk->inquiry->unknown, "The %s \"%s\" was left out: %s.", section->spec->type,
-                    section->name, error.message);
+                    section->name, error->message);
     return false;
 }
 
-/* The script goes in as an argument, so that the sandbox need not reach the runbook's folder. */
-static bool add_script(struct walk *walk, const struct config_section *section, struct list *argv) {
-    AUTO_BUFFER text = {0};
+static bool fill(struct walk *walk, const struct config_section *section, const char *key,
+                 struct list *argv) {
     struct error error;
-    if (!runbook_read_script(section->config, config_text(section, "script", ""), &text, &error)) {
-        tree_append(walk->inquiry->unknown, "A check's script could not be read: %s.",
-                    error.message);
-        return false;
-    }
-    list_add(argv, "sh");
-    list_add(argv, "-c");
-    list_adopt(argv, buffer_detach(&text));
-    return true;
-}
-
-/* Earlier outputs go in as arguments too, to a shell that prints them into the command. */
-static void add_input(const struct walk *walk, const struct config_section *section,
-                      struct list *argv) {
-    AUTO_LIST checks = {0};
-    config_list(section, "input", &checks);
-    if (checks.count == 0)
-        return;
-    AUTO_BUFFER input = {0};
-    for (size_t i = 0; i < checks.count; i++)
-        buffer_add_text(&input, field_text(walk->outputs, checks.items[i]));
-    list_add(argv, "sh");
-    list_add(argv, "-c");
-    list_add(argv, "input=$1; shift; printf %s \"$input\" | \"$@\"");
-    list_add(argv, "sh");
-    list_add_part(argv, buffer_text(&input),
-                  utf8_fit(buffer_text(&input), input.length, INPUT_LIMIT));
+    return values_fill_command(walk->values, config_text(section, key, ""), argv, &error) ||
+           leave_out(walk, section, &error);
 }
 
 static bool run_command(struct walk *walk, const struct config_section *section, struct list *shown,
                         struct process_result *result) {
-    const char *script = config_text(section, "script", NULL);
+    struct inquiry *inquiry = walk->inquiry;
+    AUTO_FREE char *input = check_input(section, walk->outputs);
+    const struct check check = {inquiry->runbook, section, walk->values, input};
     AUTO_LIST argv = {0};
-    if (script != NULL) {
-        list_add(shown, "sh");
-        list_add(shown, script);
-    }
-    add_input(walk, section, &argv);
-    if (!fill(walk, section, "run", shown) || !fill(walk, section, "arguments", shown) ||
-        (script != NULL && !add_script(walk, section, &argv)))
+    struct error error;
+    if (!check_show(&check, shown, &error))
+        return leave_out(walk, section, &error);
+    if (!check_command(&check, &argv, &error)) {
+        tree_append(inquiry->unknown, "A check's script could not be read: %s.", error.message);
         return false;
-    for (size_t i = script != NULL; i < shown->count; i++)
-        list_add(&argv, shown->items[i]);
-    venue_run(walk->inquiry->venue, (const char *const *)argv.items,
-              reach_command_timeout(walk->inquiry->config), result);
+    }
+    venue_check(inquiry->venue, &check, argv.items, reach_command_timeout(inquiry->config), result);
     return true;
 }
 
@@ -174,16 +139,23 @@ static bool test_finding(struct walk *walk, const struct config_section *section
 
 static bool propose_fix(struct walk *walk, const struct config_section *section,
                         struct error *error) {
+    static const struct {
+        const char *key;
+        const char *member;
+    } statements[] = {{"risk", "risk"}, {"blast-radius", "blast_radius"}, {"undo", "undo"}};
     (void)error;
     AUTO_LIST argv = {0};
     if (!fill(walk, section, "run", &argv))
         return true;
-    AUTO_FREE char *risk = values_fill_text(walk->values, config_text(section, "risk", ""));
-    AUTO_FREE char *undo = values_fill_text(walk->values, config_text(section, "undo", ""));
-    json_array_append_new(walk->inquiry->steps,
-                          json_pack("{s:o, s:o, s:o, s:o}", "argv", tree_from_list(&argv), "host",
-                                    tree_string(walk->inquiry->venue->name.text), "risk",
-                                    tree_string(risk), "undo", tree_string(undo)));
+    json_t *step = json_pack("{s:o, s:o}", "argv", tree_from_list(&argv), "host",
+                             tree_string(walk->inquiry->venue->name.text));
+    for (size_t i = 0; i < COUNT(statements); i++) {
+        AUTO_FREE char *text =
+            values_fill_text(walk->values, config_text(section, statements[i].key, ""));
+        if (config_text(section, statements[i].key, NULL) != NULL)
+            field_set_text(step, statements[i].member, text);
+    }
+    json_array_append_new(walk->inquiry->steps, step);
     return true;
 }
 
@@ -231,7 +203,7 @@ bool walk_runbook(struct inquiry *inquiry, const struct runbook *runbook, struct
     json_auto_t *values = json_object();
     json_auto_t *outputs = json_object();
     struct walk walk = {.inquiry = inquiry, .values = values, .outputs = outputs};
-    labels_take_readable(inquiry->config, values);
+    labels_take_readable(inquiry, values);
     /* An unfit label stops the walk before anything has run. */
     config_foreach (section, &runbook->rules, "value") {
         if (!config_flag(section, "optional", false) && text_is(inquiry->outcome, "done"))
@@ -239,10 +211,12 @@ bool walk_runbook(struct inquiry *inquiry, const struct runbook *runbook, struct
     }
     bool stored = true;
     for (size_t i = 0; i < runbook->rules.count && stored && !stop_requested() &&
-                       text_is(inquiry->outcome, "done");
+                       text_is(inquiry->outcome, "done") && venue_fault(inquiry->venue) == NULL;
          i++)
         stored = take_section(&walk, &runbook->rules.sections[i], error);
     list_release(&walk.found);
+    if (venue_fault(inquiry->venue) != NULL)
+        inquiry_cut_short(inquiry, "connection", venue_fault(inquiry->venue));
     if (inquiry->conclusions.count == 0)
         inquiry_settle(inquiry, "done", "The checks of the %s runbook found no cause.",
                        runbook->name);
