@@ -5,7 +5,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "mcp/offer.h"
-#include "mcp/roster.h"
+#include "mcp/file.h"
 #include "mcp/server.h"
 #include "probe/annex.h"
 #include "json/field.h"
@@ -60,7 +60,7 @@ static void offer(struct mcp *mcp, struct inquiry *inquiry, struct mcp_server *s
 }
 
 static void add_server(struct mcp *mcp, struct inquiry *inquiry,
-                       const struct config_section *section, json_t *roster) {
+                       const struct config_section *section, json_t *written) {
     struct mcp_server *server = &mcp->servers[mcp->server_count++];
     AUTO_FREE char *activity = xformat("reaching the MCP server %s", section->name);
     AUTO_LIST listed = {0};
@@ -70,7 +70,7 @@ static void add_server(struct mcp *mcp, struct inquiry *inquiry,
                                        .section = section,
                                        .redactor = &inquiry->redactor};
     inquiry_wait(inquiry, activity);
-    if (mcp_server_start(server, json_object_get(roster, section->name), &fault))
+    if (mcp_server_start(server, json_object_get(written, section->name), &fault))
         config_list(section, "tools", &listed);
     else
         note(inquiry, section->name, "", fault.message);
@@ -80,13 +80,13 @@ static void add_server(struct mcp *mcp, struct inquiry *inquiry,
 
 struct mcp *mcp_open(struct inquiry *inquiry) {
     const struct config *config = inquiry->config;
-    json_auto_t *roster = NULL;
+    json_auto_t *written = NULL;
     struct mcp *mcp = NULL;
     struct error fault;
     config_foreach (section, config, "mcp") {
         if (config_text(section, "tools", NULL) == NULL || stop_requested())
             continue;
-        if (roster == NULL && !roster_load(config, &roster, &fault)) {
+        if (written == NULL && !mcp_file_load(config, &written, &fault)) {
             note(inquiry, section->name, "", fault.message);
             continue;
         }
@@ -95,7 +95,7 @@ struct mcp *mcp_open(struct inquiry *inquiry) {
             mcp->servers = xalloc(config->count, sizeof *mcp->servers);
             mcp->offers = json_array();
         }
-        add_server(mcp, inquiry, section, roster);
+        add_server(mcp, inquiry, section, written);
     }
     if (mcp != NULL) { /* Descriptions steer a model, so a change in them should show. */
         AUTO_FREE char *told = tree_text(mcp->offers);

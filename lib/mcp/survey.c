@@ -3,7 +3,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "mcp/offer.h"
-#include "mcp/roster.h"
+#include "mcp/file.h"
 #include "mcp/server.h"
 #include "json/field.h"
 
@@ -78,12 +78,12 @@ static void add_text(struct buffer *out, const json_t *row, bool in_full) {
 
 bool mcp_survey(const struct config *config, const char *only, bool as_text, struct error *error) {
     AUTO(redactor_release) struct redactor redactor = {0};
-    json_auto_t *roster = NULL;
+    json_auto_t *written = NULL;
     AUTO_LIST names = {0};
-    if (!roster_load(config, &roster, error))
+    if (!mcp_file_load(config, &written, error))
         return false;
     redactor_learn(&redactor, config, NULL);
-    for (void *at = json_object_iter(roster); at != NULL; at = json_object_iter_next(roster, at))
+    for (void *at = json_object_iter(written); at != NULL; at = json_object_iter_next(written, at))
         list_add(&names, json_object_iter_key(at));
     config_foreach (section, config, "mcp") {
         if (!list_has(&names, section->name))
@@ -105,7 +105,7 @@ bool mcp_survey(const struct config *config, const char *only, bool as_text, str
         json_auto_t *row = json_pack("{s:o}", "server", tree_string(name));
         AUTO_BUFFER out = {0};
         /* No run would use a server that has no section, so its faults are only shown. */
-        if (!describe(&server, json_object_get(roster, name), row) &&
+        if (!describe(&server, json_object_get(written, name), row) &&
             (server.entry.section != NULL || only != NULL))
             whole = false;
         if (as_text)

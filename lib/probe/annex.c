@@ -45,11 +45,12 @@ char *annex_last_words(const struct resident *resident, struct redactor *redacto
         char *line = lines.items[i];
         line[utf8_fit(line, strlen(line), LINE_LIMIT)] = '\0';
         char *named = text_starts(line, KEEPER_SAYS) ? strstr(line, usual) : NULL;
+        char *advice = named != NULL && heading == NULL ? strchr(line, ';') : NULL;
         if (named != NULL)
-            *named = '\0';
+            *(advice != NULL ? advice : named) = '\0';
         buffer_add_text(&words, words.length == 0 ? ": " : " / ");
         text_add_visible(&words, line);
-        if (named != NULL) {
+        if (named != NULL && heading != NULL) {
             buffer_add_text(&words, heading);
             text_add_visible(&words, named + strlen(usual));
         }

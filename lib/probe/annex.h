@@ -14,7 +14,7 @@ bool annex_build(struct sandbox *sandbox, const struct config *config,
 
 /*
  * The last of what the program wrote on stderr, as one redacted line after ": ", or "". The
- * keeper's advice is made to name the given section in place of [probe]. The caller frees it.
+ * keeper's advice is made to name the given section in place of [probe], or, given NULL, is left out. The caller frees it.
  */
 char *annex_last_words(const struct resident *resident, struct redactor *redactor,
                        const char *heading);

@@ -6,4 +6,4 @@
 #include <jansson.h>
 
 /* Gives the servers by name, as a new reference. */
-bool roster_load(const struct config *config, json_t **servers, struct error *error);
+bool mcp_file_load(const struct config *config, json_t **servers, struct error *error);

@@ -1,4 +1,4 @@
-#include "mcp/roster.h"
+#include "mcp/file.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -35,7 +35,7 @@ static void blank_extras(char *at) {
     }
 }
 
-bool roster_load(const struct config *config, json_t **servers, struct error *error) {
+bool mcp_file_load(const struct config *config, json_t **servers, struct error *error) {
     if (*config->path == '\0')
         return fail(error, EX_CONFIG, "mcp.json lies beside the configuration, and there is none");
     AUTO_FREE char *path = path_from(config->folder, "mcp.json");

@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# The real agent CLIs as engines, against a scripted model. Each has an empty HOME, a dummy key, and
+# a network that is only loopback.
+# shellcheck disable=SC2154,SC2016 # bats sets stderr; some arguments only look like shell.
+
+load ../agent
+
+MODULES=$ROOT/build/peers/node_modules
+
+setup() {
+    common_setup
+    [ -d "$MODULES/@openai/codex" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
+    unshare --net true || skip 'a network namespace needs root'
+    mkdir model logs
+    echo "$KEY" >model.key
+    echo '09:01 ERROR pool exhausted by worker-7, password=hunter22' >logs/app.log
+    chmod 666 logs/app.log
+    background unshare --net sh -c 'ip link set lo up && exec python3 "$0" model' \
+        "$ROOT/tests/helpers/streaming_model.py" </dev/null
+    eventually test -s model/port
+    # shellcheck disable=SC2034 # For use_agent.
+    MODEL=http://127.0.0.1:$(cat model/port)
+}
+
+# drive AGENT API PROGRAM TOOL MEMBER has the CLI run three commands with that tool, and report.
+drive() {
+    use_agent "$2" "engine = $1"$'\ndeadline = 50s'
+    printf '[engine %s]\nrun = %s\nread = %s\n' "$1" "$3" "$MODULES" | configure
+    script "{calls: [[\"$4\", {$5: \"grep ERROR \(\$log)\"}]]}" \
+        "{calls: [[\"$4\", {$5: \"echo changed >\(\$log); cat $PWD/model.key; env\"}]]}" \
+        '{report: {conclusion: "worker-7 did it.", observed: [
+            {text: "True.", call: "call_0_0", quote: "pool exhausted by worker-7"},
+            {text: "Made up.", call: "call_0_0", quote: "disk full"}]}}'
+    run --separate-stderr nsenter --target "$PID" --net hook-probe ask Why
+    equal "$(report '[.conclusion, .engine, .observed[].text, .unverified]')" "[\"worker-7 did it.\",\"$1\",\"True.\",1]"
+    equal "$(report '[.model_calls, (.cost_usd * 1e6 | round)]')" '[3,1170]'
+    contains "$(tool_calls .output)" 'app.log: Permission denied'
+    contains "$(tool_calls .output)" 'model.key: Permission denied'
+    contains "$(cat logs/app.log)" ERROR
+    lacks "$(sent .body)$output" "$KEY"
+    lacks "$(sent .body)$output" hunter22
+}
+
+@test "claude -p investigates in the sandbox, through the relay" {
+    drive claude anthropic "$(echo "$MODULES"/@anthropic-ai/claude-code-linux-*/claude)" Bash command
+}
+
+@test "codex exec investigates in the sandbox, through the relay" {
+    drive codex openai-responses "$MODULES/.bin/codex" exec_command cmd
+}
