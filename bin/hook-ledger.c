@@ -1,24 +1,39 @@
 /* hook-ledger: stores records, feeds them to the pipeline, and answers questions about them. */
+#include "agent/retention.h"
+#include "approve/retention.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "cli/cli.h"
+#include "door/retention.h"
+#include "judge/retention.h"
 #include "ledger/cursor.h"
 #include "ledger/feed.h"
+#include "ledger/prune.h"
 #include "ledger/query.h"
 #include "ledger/store.h"
 #include "ledger/verify.h"
+#include "notify/retention.h"
+#include "press/retention.h"
 #include "record/loop.h"
 #include "record/story.h"
+#include "run/retention.h"
+#include "stats/stats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* These grant power, so they count only as the program that made them stored them. */
-#define GUARDED_KINDS "press proposal approval"
+#define GUARDED_KINDS "press proposal approval prune"
+
+#define DEFAULT_KEEP (90 * DAY)
 
 static struct {
     const char *cursor;
+    const char *keep;
     const char *pid;
     struct list kinds;
+    bool dry_run;
     bool expect_mark;
     bool follow;
     bool json;
@@ -50,7 +65,11 @@ static bool take_mark(void *state, const struct record *mark, struct loop *loop,
     (void)loop;
     struct keeper *keeper = state;
     keeper->saw_last_mark = node_is(node_get(mark->root, "last"), NODE_TRUE);
-    return options.no_cursor || cursor_follow_mark(keeper->ledger, mark, keeper->config, error);
+    if (options.no_cursor)
+        return true;
+    bool more; /* Counting a little at each mark keeps the figures ready for whoever asks. */
+    return cursor_follow_mark(keeper->ledger, mark, keeper->config, error) &&
+           (!options.expect_mark || stats_advance(keeper->ledger, &more, error));
 }
 
 static bool commit(void *state, struct error *error) {
@@ -151,6 +170,11 @@ static void report_fault(int64_t position, const char *id, const char *fault) {
     print_tree(record);
 }
 
+static struct time_text visible_time(const char *text) {
+    int64_t time;
+    return time_parse(text, &time) ? time_format(time) : (struct time_text){"an unreadable time"};
+}
+
 static bool run_verify(const struct invocation *invocation, struct error *error) {
     AUTO_LEDGER *ledger = NULL;
     struct verification result;
@@ -162,14 +186,74 @@ static bool run_verify(const struct invocation *invocation, struct error *error)
         json_object_set_new(record, "intact", json_boolean(result.faults == 0));
         field_set_integer(record, "records", result.records);
         field_set_integer(record, "faults", result.faults);
+        field_set_integer(record, "pruned", result.pruned);
+        field_set_text(record, "pruned_before",
+                       result.pruned > 0 ? result.pruned_before.text : NULL);
         field_set_text(record, "head", digest_hex(result.head).text);
         print_tree(record);
     } else if (result.faults == 0) {
         printf("The chain is intact: %lld record%s.\nhead %s\n", (long long)result.records,
                text_plural(result.records), digest_hex(result.head).text);
+        if (result.pruned > 0)
+            printf("Prune records account for %lld with no body, all from before %s.\n",
+                   (long long)result.pruned, visible_time(result.pruned_before.text).text);
     }
     return result.faults == 0 || fail(error, EX_DATAERR, "the chain is broken: %lld fault%s",
                                       (long long)result.faults, text_plural(result.faults));
+}
+
+static void print_pruned(const struct prune_order *order, const struct prune_result *result) {
+    if (!cli_prints_text(options.json, options.text)) {
+        json_auto_t *record = record_new("retention", id_fresh().text);
+        field_set_text(record, "before", time_format(order->before).text);
+        json_object_set_new(record, "dry_run", json_boolean(order->dry_run));
+        field_set_integer(record, "records", result->records);
+        field_set_integer(record, "bytes", result->bytes);
+        field_set_integer(record, "rows", result->rows);
+        field_set_integer(record, "freed_bytes", result->freed);
+        json_object_set(record, "kept", result->kept);
+        print_tree(record);
+        return;
+    }
+    AUTO_BUFFER text = {0};
+    buffer_printf(&text, "%s %lld record%s from before %s (%lld KiB).\n",
+                  order->dry_run ? "It would prune" : "Pruned", (long long)result->records,
+                  text_plural(result->records), time_format(order->before).text,
+                  (long long)result->bytes / 1024);
+    if (!order->dry_run)
+        buffer_printf(&text, "The file is %lld KiB smaller.\n", (long long)result->freed / 1024);
+    const char *reason;
+    json_t *count;
+    json_object_foreach (result->kept, reason, count) {
+        buffer_printf(&text, "Kept %lld for ", (long long)json_integer_value(count));
+        text_add_visible(&text, reason);
+        buffer_add_text(&text, ".\n");
+    }
+    fputs(text.data, stdout);
+}
+
+static bool run_prune(const struct invocation *invocation, struct error *error) {
+    static const struct retention *const subjects[] = {
+        judge_retention, run_retention,  approve_retention, notify_retention,
+        agent_retention, door_retention, press_retention,   NULL};
+    int64_t keep = DEFAULT_KEEP;
+    /* Elsewhere a bare number is seconds, but "--keep 30" must not cost a month of records. */
+    if (options.keep != NULL && (options.keep[strspn(options.keep, "0123456789. ")] == '\0' ||
+                                 !duration_parse(options.keep, &keep)))
+        return fail(error, EX_USAGE, "--keep takes a duration with its unit, like 90d");
+    AUTO_FREE char *actor = user_name(getuid());
+    const struct prune_order order = {.before = keep < clock_now() ? clock_now() - keep : 0,
+                                      .actor = actor,
+                                      .dry_run = options.dry_run,
+                                      .subjects = subjects};
+    AUTO_LEDGER *ledger = NULL;
+    AUTO_PRUNE_RESULT result = {0};
+    if (!open_existing(&ledger, invocation, error) ||
+        (!order.dry_run && !stats_update(ledger, error)) ||
+        !prune_run(ledger, &order, &result, error))
+        return false;
+    print_pruned(&order, &result);
+    return true;
 }
 
 /* Reading the configuration, which every verb does first, is the whole of the check. */
@@ -210,6 +294,10 @@ static const struct cli_verb verbs[] = {
     {.name = "verify",
      .help = "check that no record was changed, moved or removed",
      .run = run_verify},
+    {.name = "prune",
+     .synopsis = "[-n] [--keep DURATION]",
+     .help = "drop the bodies of old records whose work is finished",
+     .run = run_prune},
     {.name = "config",
      .help = "check the configuration, and say where it and the state are",
      .run = run_check},
@@ -219,12 +307,16 @@ static const struct cli_verb verbs[] = {
 static const struct cli_option option_table[] = {
     {"cursor", 0, "NAME", "start from this cursor, and let the marks move it", "feed",
      .value = &options.cursor},
+    {"dry-run", 'n', NULL, "say what would go, and change nothing", "prune",
+     .flag = &options.dry_run},
     {"expect-mark", 0, NULL, "exit 75 unless the feed's last mark arrives", "-",
      .flag = &options.expect_mark},
     {"follow", 'f', NULL, "go on feeding records as they are stored", "feed",
      .flag = &options.follow},
-    {"json", 0, NULL, "print JSON lines, even on a terminal", "cat trace verify config feed",
+    {"json", 0, NULL, "print JSON lines, even on a terminal", "cat trace verify prune config feed",
      .flag = &options.json},
+    {"keep", 0, "DURATION", "keep all that is younger than this (90d)", "prune",
+     .value = &options.keep},
     {"kind", 'k', "KIND", "print only records of this kind; may be repeated", "cat",
      .values = &options.kinds},
     {"linger", 0, NULL, "keep feeding until the marks have come through", "feed",
@@ -232,7 +324,7 @@ static const struct cli_option option_table[] = {
     {"no-cursor", 0, NULL, "move no cursor: for use before a pipeline's end", "-",
      .flag = &options.no_cursor},
     {"pid", 0, "PID", "stop when this process ends", "feed", .value = &options.pid},
-    {"text", 0, NULL, "print for people, even into a pipe", "cat trace verify config",
+    {"text", 0, NULL, "print for people, even into a pipe", "cat trace verify prune config",
      .flag = &options.text},
     {0},
 };

@@ -264,7 +264,7 @@ bool judge_event(struct judge *judge, struct hearing *hearing, struct buffer *li
     AUTO_BUFFER line = {0};
     hearing->wants_model = false;
     if (!ledger_begin(judge->ledger, error) ||
-        !judged_recall(judge->ledger, hearing->record->id.text, &line, error))
+        !judged_recall_event(judge->ledger, hearing->record, &line, error))
         return false;
     /* Another ledger's notice of expiry is no firing. */
     if (line.length == 0 && field_is(hearing->event, "status", "expired"))

@@ -31,6 +31,19 @@ bool judged_recall(struct ledger *ledger, const char *id, struct buffer *line,
     return rows_end(&rows, error);
 }
 
+bool judged_recall_event(struct ledger *ledger, const struct record *event, struct buffer *line,
+                         struct error *error) {
+    bool pruned = false;
+    if (!judged_recall(ledger, event->id.text, line, error) ||
+        (line->length == 0 && !store_is_pruned(ledger, event->id.text, &pruned, error)))
+        return false;
+    if (pruned) {
+        json_auto_t *changes = json_pack("{s:n, s:s}", "episode", "held", "pruned");
+        record_amend(line, event, changes);
+    }
+    return true;
+}
+
 bool judged_load(struct ledger *ledger, const char *id, json_t **event, struct error *error) {
     AUTO_BUFFER line = {0};
     if (!judged_recall(ledger, id, &line, error))

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "judge/episode.h"
+#include "record/record.h"
 
 /* Prepares the episodes too. */
 bool judged_prepare(struct ledger *ledger, struct error *error);
 
 /* Adds the line that an event got when it was judged, or nothing if it has not been. */
 bool judged_recall(struct ledger *ledger, const char *id, struct buffer *line, struct error *error);
+
+/* The same for one that has come again. If it has been pruned it is old news, and is held. */
+bool judged_recall_event(struct ledger *ledger, const struct record *event, struct buffer *line,
+                         struct error *error);
 
 /* The same as a new reference, or NULL. */
 bool judged_load(struct ledger *ledger, const char *id, json_t **event, struct error *error);

@@ -97,7 +97,11 @@ static bool replay_record(struct replay *replay, const struct record *record, st
     /* The judge's notices are what is being worked out again. */
     const bool is_notice =
         json_is_true(json_object_get(tree, "raised")) && json_object_get(tree, "notice") != NULL;
-    return is_notice || rehearsal_hear(replay->rehearsal, record, &unread, error);
+    /* A session's task and a patrol's brief are stored without coming before the judge. */
+    const bool is_unjudged =
+        json_object_get(tree, "verdict") == NULL &&
+        (json_object_get(tree, "session") != NULL || field_is(tree, "source", "patrol"));
+    return is_notice || is_unjudged || rehearsal_hear(replay->rehearsal, record, &unread, error);
 }
 
 static void replay_line(void *context, const char *line, size_t length) {

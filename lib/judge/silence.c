@@ -78,9 +78,13 @@ static bool refresh(struct silences *silences, struct error *error) {
 
 bool silences_find(struct silences *silences, const json_t *event, struct id *name, int64_t *until,
                    struct error *error) {
+    return silences_find_at(silences, event, clock_now(), name, until, error);
+}
+
+bool silences_find_at(struct silences *silences, const json_t *event, int64_t now, struct id *name,
+                      int64_t *until, struct error *error) {
     if (!refresh(silences, error))
         return false;
-    const int64_t now = clock_now();
     *until = 0;
     for (size_t i = 0; i < silences->count; i++) {
         struct silence *silence = &silences->items[i];

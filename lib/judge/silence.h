@@ -24,6 +24,10 @@ void silences_release(struct silences *silences);
 bool silences_find(struct silences *silences, const json_t *event, struct id *name, int64_t *until,
                    struct error *error);
 
+/* The same as if it were another time. */
+bool silences_find_at(struct silences *silences, const json_t *event, int64_t now, struct id *name,
+                      int64_t *until, struct error *error);
+
 /* For each silence that has ended, makes the open episodes that it covered due for review. */
 bool silences_sweep(struct ledger *ledger, struct error *error);
 

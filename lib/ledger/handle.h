@@ -36,5 +36,8 @@ bool ledger_failure(const struct ledger *ledger, struct error *error);
 /* The locks file, or -1. */
 int ledger_locks(struct ledger *ledger, struct error *error);
 
+/* Copies what it can of the log into the database. Not to be called in turn. */
+void ledger_checkpoint(struct ledger *ledger);
+
 /* Creates or migrates the tables of the ledger itself. In schema.c. */
 bool ledger_prepare(struct ledger *ledger, struct error *error);

@@ -139,7 +139,7 @@ static void ring_bell(struct ledger *ledger) {
  * The log starts again from its beginning only if it has all been copied, which never happens while
  * others keep writing. So the bulk is copied out of turn, and the little that came since, in turn.
  */
-static void checkpoint(struct ledger *ledger) {
+void ledger_checkpoint(struct ledger *ledger) {
     const int mode = SQLITE_CHECKPOINT_PASSIVE;
     if (sqlite3_wal_checkpoint_v2(ledger->database, NULL, mode, NULL, NULL) == SQLITE_OK &&
         turn_take(ledger->locks, SECOND)) {
@@ -161,7 +161,7 @@ bool ledger_commit(struct ledger *ledger, struct error *error) {
     if (has_news)
         ring_bell(ledger);
     if (ledger->log_pages >= CHECKPOINT_PAGES)
-        checkpoint(ledger);
+        ledger_checkpoint(ledger);
     return true;
 }
 

@@ -82,7 +82,11 @@ static bool visit_position(struct ledger *ledger, int64_t position, line_visitor
                            void *context, struct error *error) {
     AUTO_LIST lines = {0};
     AUTO_ROWS rows =
-        sql_query(ledger, "SELECT line FROM contents WHERE position = ?", "i", position);
+        sql_query(ledger,
+                  "SELECT coalesce(line, json_object('kind', 'pruned', 'id', id, 'at', at,"
+                  " 'episode', episode, 'was', kind))"
+                  " FROM records LEFT JOIN contents USING (position) WHERE position = ?",
+                  "i", position);
     if (rows_next(&rows))
         list_add(&lines, rows_text(&rows, 0));
     if (!rows_end(&rows, error))

@@ -22,7 +22,10 @@ bool query_kinds(struct ledger *ledger, const struct list *kinds, line_visitor *
 bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, struct id *id,
                    struct error *error);
 
-/* Visits all that belongs with an id: the episodes that it touches, and their receipts. */
+/*
+ * Visits all that belongs with an id: the episodes that it touches, and their receipts. A record
+ * whose body is gone comes as one of the kind "pruned".
+ */
 bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
                  struct error *error);
 

@@ -22,6 +22,8 @@ static const char *const migrations[] = {
     "CREATE TABLE contents (position INTEGER PRIMARY KEY, line TEXT NOT NULL);"
     "CREATE TABLE cursors (name TEXT PRIMARY KEY, position INTEGER NOT NULL,"
     "  link BLOB NOT NULL, config TEXT NOT NULL) WITHOUT ROWID;",
+    /* From the first position of each range that was pruned to that of its prune record. */
+    "CREATE TABLE prunings (first INTEGER PRIMARY KEY, record INTEGER NOT NULL);",
 };
 
 static const struct schema own_schema = {"ledger", migrations, COUNT(migrations)};

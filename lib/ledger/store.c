@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ledger/handle.h"
+#include "ledger/retention.h"
 #include "ledger/sql.h"
 
 #define FED_KINDS "receipt press report proposal approval execution verification ruling silence ack"
@@ -91,6 +92,12 @@ bool store_tree(struct ledger *ledger, const json_t *record, struct error *error
 bool store_position(struct ledger *ledger, const char *id, int64_t *position, struct error *error) {
     AUTO_ROWS rows = sql_query(ledger, "SELECT position FROM records WHERE id = ?", "t", id);
     *position = rows_next(&rows) ? rows_integer(&rows, 0) : 0;
+    return rows_end(&rows, error);
+}
+
+bool store_is_pruned(struct ledger *ledger, const char *id, bool *pruned, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT " RECORD_IS_PRUNED("?"), "t", id);
+    *pruned = rows_next(&rows) && rows_integer(&rows, 0) != 0;
     return rows_end(&rows, error);
 }
 

@@ -17,6 +17,9 @@ bool store_tree(struct ledger *ledger, const json_t *record, struct error *error
 /* Where a record stands in the chain, from 1; 0 if it is not stored. */
 bool store_position(struct ledger *ledger, const char *id, int64_t *position, struct error *error);
 
+/* Whether it is in the chain, and its body is gone. */
+bool store_is_pruned(struct ledger *ledger, const char *id, bool *pruned, struct error *error);
+
 /* Adds the stored line of the record with that id and kind, or nothing if there is none. */
 bool store_load_line(struct ledger *ledger, const char *kind, const char *id, struct buffer *line,
                      struct error *error);

@@ -1,0 +1,86 @@
+#!/bin/sh
+# hook-patrol: runs one patrol, for cron. It says nothing to anyone unless it finds something.
+
+usage() {
+    cat <<EOF
+hook-patrol: look for what no alert will say
+
+usage: hook-patrol [-c FILE] noise | nightly | health | BRIEF
+       hook-patrol [-c FILE] selftest
+       hook-patrol [-c FILE] retention [--keep DURATION]
+
+  -c, --config FILE  read this configuration file
+  -h, --help         print this help
+  -V, --version      print the version
+EOF
+}
+
+misuse() {
+    echo "hook-patrol: $1; see --help" >&2
+    exit 64
+}
+
+while [ $# -gt 0 ]; do
+    case $1 in
+    -c | --config)
+        [ $# -gt 1 ] || misuse "$1 needs an argument"
+        shift
+        export HOOK_CONFIG="$1"
+        ;;
+    --config=*) export HOOK_CONFIG="${1#*=}" ;;
+    -h | --help) usage && exit ;;
+    -V | --version) echo 'hook-patrol (hookline) @VERSION@' && exit ;;
+    -*) misuse "unknown option $1" ;;
+    *) break ;;
+    esac
+    shift
+done
+[ $# -gt 0 ] || misuse 'name a patrol'
+[ $# -eq 1 ] || [ "$1" = retention ] || misuse "$1 takes no arguments"
+
+# cron gives no useful PATH; the other programs are beside this one.
+case $0 in */*) PATH=${0%/*}:$PATH ;; esac
+hook-ledger config >/dev/null || exit
+
+# chore RULE TITLE COMMAND... makes a failure an alert, and the next success its recovery.
+chore() {
+    rule=$1 title=$2
+    shift 2
+    said=$("$@" 2>&1 >/dev/null)
+    status=$?
+    state=firing
+    [ "$status" -ne 0 ] || state=resolved
+    body=$(printf %s "$said" | tail -n 20 | tr '\001-\037' ' ' | sed 's/[\\"]/\\&/g')
+    printf '{"title":"%s","rule":"%s","fingerprint":"%s","level":"high","status":"%s","body":"%s"}\n' \
+        "$title" "$rule" "$rule" "$state" "$body" |
+        hook-adapt -d plain -s patrol | hook-judge | hook-notify >/dev/null || exit
+    [ "$status" -eq 0 ] || [ ! -t 2 ] || printf '%s\n' "$said" >&2
+    exit "$status"
+}
+
+# shellcheck disable=SC2317 # chore calls it.
+retain() { hook-ledger verify && hook-ledger prune "$@"; }
+
+case $1 in
+selftest) chore HooklineSelftest "hookline's selftest fails" hook-probe selftest ;;
+retention)
+    shift
+    chore HooklineRetention "hookline's ledger could not be verified and pruned" retain "$@"
+    ;;
+*/* | *.md) brief=$1 ;;
+*) brief=${0%/*}/../share/doc/hookline/cron/$1.md ;;
+esac
+if [ ! -f "$brief" ] || [ ! -s "$brief" ] || [ ! -r "$brief" ]; then
+    echo "hook-patrol: there is no brief to read in $brief" >&2
+    exit 66
+fi
+
+# A brief is no alert, so it is stored but goes to neither the judge nor a channel.
+name=${brief##*/}
+event=$(hook-adapt -d text -s patrol --level info --label "patrol=${name%.md}" <"$brief") || exit
+records=$(printf '%s\n' "$event" | hook-ledger | hook-probe) || exit
+printf '%s\n' "$records" | sed '/^{"kind":"event"/d' | hook-notify >/dev/null || exit
+
+[ -t 1 ] || exit 0
+printf '%s\n' "$records" | sed -n '/"source":"patrol"/s/^{"kind":"report","id":"\([0-9a-z]*\)".*/\1/p' |
+    while read -r report; do hook-probe show "$report"; done

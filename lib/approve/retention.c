@@ -1,0 +1,25 @@
+#include "approve/retention.h"
+
+/* The states are those of enum fix_state and enum episode_state. */
+const struct retention approve_retention[] = {
+    {"records",
+     "SELECT coalesce(episode, id) FROM records AS it CROSS JOIN contents USING (position)"
+     " WHERE kind = 'proposal' AND NOT EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'fixes')",
+     .reason = "waiting proposals"},
+    {"fixes episodes",
+     "SELECT coalesce(episode, id) FROM records AS it CROSS JOIN contents USING (position)"
+     " WHERE kind = 'proposal'"
+     " AND NOT EXISTS (SELECT 1 FROM fixes WHERE proposal = it.id AND state <> 0)"
+     " AND NOT EXISTS (SELECT 1 FROM episodes WHERE id = it.episode AND state IN (2, 3))",
+     .reason = "waiting proposals"},
+    {"fixes",
+     "SELECT coalesce(episode, id) FROM fixes JOIN records ON id = proposal"
+     " WHERE state NOT IN (0, 1, 4)",
+     .reason = "unverified fixes"},
+    {"queued_presses",
+     "SELECT coalesce(episode, id) FROM queued_presses JOIN records ON id = press",
+     .reason = "waiting proposals"},
+    {RETENTION_TRIM(endorsements, proposal, RECORD_IS_PRUNED("it.proposal"))},
+    {RETENTION_TRIM(fixes, rowid, RECORD_IS_PRUNED("it.proposal"))},
+    {0},
+};
