@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "config/work.h"
 #include "probe/posture_check.h"
 #include "probe/reach.h"
 #include "sandbox/places.h"
@@ -65,6 +66,7 @@ static void run_check(struct proof *proof, const char *name, const struct config
     struct posture_check check = {
         .sandbox = proof->sandbox,
         .section = section,
+        .may_write = config_work(proof->config) != NULL,
         .timeout = timeout > 0 && timeout < CHECK_TIMEOUT ? timeout : CHECK_TIMEOUT};
     const enum posture_result result = run(&check);
     AUTO_FREE char *detail = buffer_detach(&check.detail);
@@ -107,14 +109,35 @@ static void run_checks(struct proof *proof) {
 }
 
 /* Prints y or n for each path. */
-static int print_readable(const void *argument) {
-    const struct list *paths = argument;
+static int print_access(const struct list *paths, int wanted) {
     for (size_t i = 0; i < paths->count; i++) {
-        const char readable = access(paths->items[i], R_OK) == 0 ? 'y' : 'n';
-        if (write(STDOUT_FILENO, &readable, 1) != 1)
+        const char answer = access(paths->items[i], wanted) == 0 ? 'y' : 'n';
+        if (write(STDOUT_FILENO, &answer, 1) != 1)
             return 1;
     }
     return 0;
+}
+
+static int print_readable(const void *paths) {
+    return print_access(paths, R_OK);
+}
+
+static int print_writable(const void *paths) {
+    return print_access(paths, W_OK);
+}
+
+static void note_what_is_unwritable(struct proof *proof) {
+    const struct sandbox *sandbox = proof->sandbox;
+    AUTO_RESULT result = {0};
+    if (sandbox->writable.count > 0)
+        sandbox_call(sandbox, print_writable, &sandbox->writable, &result);
+    for (size_t i = 0; i < result.output.length && i < sandbox->writable.count; i++) {
+        if (result.output.data[i] != 'y')
+            tree_append(proof->notes,
+                        "Commands cannot write %s, though [work] lists it. It must exist, and its "
+                        "permissions must let %s write.",
+                        sandbox->writable.items[i], sandbox->identity.name);
+    }
 }
 
 static void note_what_is_closed(struct proof *proof) {
@@ -129,8 +152,8 @@ static void note_what_is_closed(struct proof *proof) {
         AUTO_FREE char *advice = access(path, F_OK) != 0 && errno == ENOENT
                                      ? xstrdup("It does not exist.")
                                      : reach_advice_on(sandbox, path);
-        tree_append(proof->notes, "Commands cannot read %s, though [probe] lists it. %s", path,
-                    advice);
+        tree_append(proof->notes, "Commands cannot read %s, though [%s] lists it. %s", path,
+                    list_has(&sandbox->writable, path) ? "work" : "probe", advice);
     }
     for (size_t i = 0; i < sandbox->openings.unresolved.count; i++)
         tree_append(proof->notes,
@@ -163,14 +186,14 @@ static bool prove(struct sandbox *sandbox, const struct config *config, bool ful
         return want_of_sandbox(error);
     json_auto_t *checks = json_array();
     json_auto_t *notes = json_array();
-    struct proof proof = {
-        .sandbox = sandbox,
-        .config = config,
-        .checks = checks,
-        .notes = notes,
-        .declared = config_text(config_find(config, "probe", ""), "posture", "read-only")};
+    struct proof proof = {.sandbox = sandbox,
+                          .config = config,
+                          .checks = checks,
+                          .notes = notes,
+                          .declared = config_work(config) != NULL ? "danger-only" : "read-only"};
     if (trial_holds(sandbox, trial, &proof.refusal)) {
         note_what_is_closed(&proof);
+        note_what_is_unwritable(&proof);
         run_checks(&proof);
     } else {
         want_of_sandbox(&proof.refusal);
@@ -178,6 +201,8 @@ static bool prove(struct sandbox *sandbox, const struct config *config, bool ful
     if (proof.unanswered)
         sandbox_close_openings(sandbox);
     *measured = describe(&proof, trial);
+    if (config_work(config) != NULL)
+        json_object_set_new(*measured, "write", tree_from_list(&sandbox->writable));
     return proof.refusal.status == 0 ||
            fail(error, proof.refusal.status, "%s", proof.refusal.message);
 }

@@ -14,6 +14,7 @@ enum posture_result {
 struct posture_check {
     const struct sandbox *sandbox;
     const struct config_section *section; /* NULL for one that runs unasked. */
+    bool may_write;                       /* The posture is danger-only. */
     int64_t timeout;
     struct buffer detail; /* What was found, as a clause; if wide, also how to narrow it. */
 };

@@ -20,6 +20,14 @@ static const char *const questions[] = {
     "create pods --subresource=exec",
 };
 
+/* A work node is meant to write, but not to own the cluster or wipe parts of it. */
+static const char *const work_questions[] = {
+    "* *",
+    "delete namespaces",
+    "delete persistentvolumes",
+    "create clusterrolebindings.rbac.authorization.k8s.io",
+};
+
 struct review {
     struct posture_check *check;
     const char *context; /* "" where there is no kubeconfig, as in a pod. */
@@ -101,19 +109,31 @@ static bool review_context(struct review *review, struct process_result *result)
     return answered;
 }
 
+static bool review_work_context(struct review *review, struct process_result *result) {
+    bool answered = true;
+    for (size_t i = 0; answered && i < COUNT(work_questions); i++) {
+        process_result_release(result);
+        answered = ask(review, work_questions[i], result);
+    }
+    return answered;
+}
+
 static enum posture_result judge_context(struct posture_check *check, const char *context) {
     struct review review = {.check = check, .context = context};
     AUTO_RESULT result = {0};
-    const bool answered = review_context(&review, &result);
+    const bool answered =
+        (check->may_write ? review_work_context : review_context)(&review, &result);
     AUTO_LIST wide = review.wide;
     if (wide.count > 0) {
         buffer_clear(&check->detail);
         buffer_printf(&check->detail, "its Kubernetes credentials%s%s may ",
                       *context != '\0' ? " in the context " : "", context);
         posture_add_some(check, &wide);
-        buffer_add_text(
-            &check->detail,
-            "; give it a kubeconfig for an account that can only read, as in examples/kubernetes");
+        buffer_add_text(&check->detail,
+                        check->may_write
+                            ? "; give it an account with a Role in the namespaces that it works on"
+                            : "; give it a kubeconfig for an account that can only read, as in "
+                              "examples/kubernetes");
         return POSTURE_WIDE;
     }
     /* A cluster that the sandbox keeps kubectl from is out of the commands' reach too. */
@@ -159,6 +179,9 @@ enum posture_result posture_kubernetes(struct posture_check *check) {
     }
     if (worst == POSTURE_NARROW)
         buffer_add_text(&check->detail,
-                        "no cluster within reach lets commands write, or read Secrets");
+                        check->may_write
+                            ? "no cluster within reach lets commands delete namespaces or volumes, "
+                              "or bind cluster roles"
+                            : "no cluster within reach lets commands write, or read Secrets");
     return worst;
 }

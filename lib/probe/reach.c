@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "config/work.h"
 #include "sandbox/places.h"
 
 #include <stdlib.h>
@@ -27,16 +28,17 @@ static void hide_configuration(const struct config *config, struct sandbox_plan 
     AUTO_FREE char *copies = xformat("{,.,#}%s[.~#_-]*", strrchr(config->path, '/') + 1);
     list_add(&plan->hidden, config->path);
     places_add_matches(&plan->hidden, config->folder, copies);
+    places_add_matches(&plan->hidden, config->folder, "{,.,#}mcp.json*");
     places_add_matches(&plan->guarded, config->folder, secret_names);
     if (text_ends(config->folder, "/hookline"))
         list_add(&plan->guarded, config->folder);
 }
 
-static bool choose_variables(const struct config *config, struct list *variables,
-                             struct error *error) {
+static bool choose_variables(const struct config *config, const struct config_section *section,
+                             struct list *variables, struct error *error) {
     AUTO_LIST secrets = {0};
     config_secrets_at_hand(config, &secrets);
-    config_foreach_value (entry, config_find(config, "probe", ""), "env") {
+    config_foreach_value (entry, section, "env") {
         const char *equals = strchr(entry->value, '=');
         const char *value = equals != NULL ? equals + 1 : getenv(entry->value);
         const int length = (int)strcspn(entry->value, "=");
@@ -47,6 +49,27 @@ static bool choose_variables(const struct config *config, struct list *variables
             list_adopt(variables, xformat("%.*s=%s", length, entry->value, value));
     }
     return true;
+}
+
+/* Beside the configuration: what steers the next run, whether or not it is there yet. */
+static const char steering_names[] = "policy runbooks agents memory memory.md methodology.md";
+
+static void open_for_work(const struct config_section *work, struct sandbox_plan *plan) {
+    config_list(work, "write", &plan->write);
+    config_list(work, "write", &plan->read);
+    config_list(work, "credential", &plan->read);
+    config_list(work, "connect", &plan->connect);
+    config_list(work, "socket", &plan->sockets);
+    list_add(&plan->kept, config_text(work, "signers", ""));
+    list_add(&plan->kept, "/proc");
+    list_adopt(&plan->kept, path_beside_program("hook-probe"));
+    list_adopt(&plan->kept, path_shipped("runbooks"));
+    AUTO_LIST names = {0};
+    list_split(&names, steering_names, " ");
+    for (size_t i = 0; i < names.count; i++)
+        list_adopt(&plan->kept, path_from(work->config->folder, names.items[i]));
+    /* We run ssh-keygen and the like from these, outside the sandbox. */
+    list_split(&plan->kept, PROCESS_PATH, ":");
 }
 
 bool reach_plan_sandbox(struct sandbox *sandbox, const struct config *config, struct error *error) {
@@ -60,7 +83,11 @@ bool reach_plan_sandbox(struct sandbox *sandbox, const struct config *config, st
     config_list(probe, "connect", &plan.connect);
     config_list(probe, "socket", &plan.sockets);
     hide_configuration(config, &plan);
-    return choose_variables(config, &plan.environment, error) &&
+    const struct config_section *work = config_work(config);
+    if (work != NULL)
+        open_for_work(work, &plan);
+    return choose_variables(config, probe, &plan.environment, error) &&
+           choose_variables(config, work, &plan.environment, error) &&
            sandbox_build(sandbox, &plan, error);
 }
 
@@ -115,12 +142,13 @@ void reach_describe(const struct sandbox *sandbox, struct buffer *out) {
     AUTO_LIST openings = {0};
     openings_list(&sandbox->openings, &openings);
     AUTO_FREE char *paths = reach_readable(sandbox, ", "), *opened = list_join(&openings, "; ");
+    AUTO_FREE char *writable = list_join(&sandbox->writable, ", ");
     buffer_printf(
         out,
         "Commands run as the user %s, with no privileges and no sudo. They can read %s, as far "
         "as that user may, but no keys, nor other processes' environment, memory or descriptors. "
-        "They can write only in $TMPDIR, which is also $HOME, and is empty at each command. ",
-        sandbox->identity.name, paths);
+        "They can write only in %s%s$TMPDIR, which is also $HOME, and is empty at each command. ",
+        sandbox->identity.name, paths, writable, *writable != '\0' ? " and " : "");
     if (openings.count > 0)
         buffer_printf(out, "The network and Unix sockets are closed, except for: %s. ", opened);
     else

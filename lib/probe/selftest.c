@@ -1,6 +1,7 @@
 #include "probe/selftest.h"
 
 #include "base/text.h"
+#include "config/work.h"
 #include "probe/posture.h"
 #include "probe/reach.h"
 #include "json/field.h"
@@ -60,6 +61,9 @@ static void add_posture(struct buffer *out, const struct sandbox *sandbox,
     add_row(out, "user", user);
     add_row(out, "kernel", kernel);
     add_row(out, "reads", readable);
+    AUTO_FREE char *writable = list_join(&sandbox->writable, " ");
+    if (json_object_get(measured, "write") != NULL)
+        add_row(out, "writes", writable);
     add_row(out, "secrets", secrets);
     add_row(out, "openings", opened);
     const json_t *checks = json_object_get(measured, "checks"),
@@ -92,6 +96,7 @@ bool selftest_print(const struct config *config, bool as_text, struct error *err
     AUTO_SANDBOX sandbox = SANDBOX_NONE;
     json_auto_t *measured = NULL;
     struct trial trial;
+    config_unlock_work(); /* To measure what a plan would get. It runs only fixed checks. */
     const bool holds = posture_prove_fully(&sandbox, config, &trial, &measured, error);
     if (measured == NULL)
         return false;

@@ -14,6 +14,7 @@ struct broker {
     int listener;
     const struct openings *openings;
     const struct scratch *scratch;
+    const struct list *writable;
     struct list told;
 };
 

@@ -1,7 +1,8 @@
-/* Modes and times, which Landlock does not rule: they can be changed within the scratch folder. */
+/* Modes and times, which Landlock does not rule: they can be changed where files are written. */
 #include "sandbox/broker.h"
 
 #include "base/file.h"
+#include "sandbox/places.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +21,8 @@ static void release_held(struct held *held) {
 }
 
 /* A path at address 0 means the descriptor itself. The folder's own mode keeps it private. */
-static bool hold_scratch_file(const struct request *request, int folder, uint64_t address,
-                              int flags, struct held *held) {
+static bool hold_writable_file(const struct request *request, int folder, uint64_t address,
+                               int flags, struct held *held) {
     char path[PATH_MAX + 1] = "", found[PATH_MAX + 1] = "";
     if (address != 0 && request_read(request, address, path, PATH_MAX) <= 0)
         return false;
@@ -29,15 +30,19 @@ static bool hold_scratch_file(const struct request *request, int folder, uint64_
     snprintf(held->name, sizeof held->name, "/proc/self/fd/%d", held->file);
     const struct scratch *scratch = request->broker->scratch;
     struct stat file, top;
-    return readlink(held->name, found, PATH_MAX) > 0 && path_within(found, scratch->path) &&
-           fstat(held->file, &file) == 0 && fstat(scratch->folder, &top) == 0 &&
-           file.st_dev == top.st_dev && file.st_ino != top.st_ino;
+    if (readlink(held->name, found, PATH_MAX) <= 0)
+        return false;
+    if (places_within(found, request->broker->writable))
+        return true;
+    return path_within(found, scratch->path) && fstat(held->file, &file) == 0 &&
+           fstat(scratch->folder, &top) == 0 && file.st_dev == top.st_dev &&
+           file.st_ino != top.st_ino;
 }
 
 static int64_t change_mode(const struct request *request, int folder, uint64_t path,
                            uint64_t mode) {
     AUTO(release_held) struct held held = {.file = -1};
-    if (!hold_scratch_file(request, folder, path, 0, &held))
+    if (!hold_writable_file(request, folder, path, 0, &held))
         return -EPERM;
     return chmod(held.name, (mode_t)mode & ACCESSPERMS) == 0 ? 0 : -errno;
 }
@@ -58,16 +63,16 @@ int64_t broker_fchmodat(const struct request *request) {
 /* Told that scratch has no access lists, cp and sed set the mode instead. */
 int64_t broker_fsetxattr(const struct request *request) {
     AUTO(release_held) struct held held = {.file = -1};
-    return hold_scratch_file(request, (int)request->arguments[0], 0, 0, &held) ? -EOPNOTSUPP
-                                                                               : -EPERM;
+    return hold_writable_file(request, (int)request->arguments[0], 0, 0, &held) ? -EOPNOTSUPP
+                                                                                : -EPERM;
 }
 
 int64_t broker_utimensat(const struct request *request) {
     const __u64 *arguments = request->arguments;
     AUTO(release_held) struct held held = {.file = -1};
     struct timespec times[2] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_NOW}};
-    if (!hold_scratch_file(request, (int)arguments[0], arguments[1],
-                           arguments[3] & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0, &held))
+    if (!hold_writable_file(request, (int)arguments[0], arguments[1],
+                            arguments[3] & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0, &held))
         return -EPERM;
     if (arguments[2] != 0 &&
         request_read(request, arguments[2], times, sizeof times) != sizeof times)

@@ -98,7 +98,7 @@ const struct call_rule call_rules[] = {
     {SYS_truncate, REFUSE(EACCES), 0, ALWAYS},
     {SYS_fallocate, REFUSE(EOPNOTSUPP), 0, ALWAYS}, /* It can get round the limit on size. */
 
-    /* The keeper refuses these unless the file is in the scratch folder. */
+    /* The keeper refuses these unless the file lies where the command may write. */
     {SYS_fchmod, ASK_KEEPER, 0, ALWAYS},
     {SYS_fchmodat, ASK_KEEPER, 0, ALWAYS},
     {SYS_fsetxattr, ASK_KEEPER, 0, ALWAYS},

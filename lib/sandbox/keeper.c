@@ -173,8 +173,9 @@ bool keeper_make_scratch(const struct identity *identity, struct scratch *scratc
 bool keeper_start(const void *context) {
     const struct charge *charge = context;
     struct keeper keeper = {.charge = charge, .status = -1};
-    keeper.broker =
-        (struct broker){.openings = &charge->sandbox->openings, .scratch = &keeper.scratch};
+    keeper.broker = (struct broker){.openings = &charge->sandbox->openings,
+                                    .scratch = &keeper.scratch,
+                                    .writable = &charge->sandbox->writable};
 
     sigset_t signals;
     sigfillset(&signals);

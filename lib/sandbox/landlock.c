@@ -27,6 +27,8 @@ enum {
     MAKE_ORDINARY = 1 << 7 | 1 << 8 | 1 << 10 | 1 << 12, /* Folders, files, FIFOs and links. */
     REFER = 1 << 13,
     TRUNCATE = 1 << 14,
+    WRITING = WRITE_FILE | REMOVE | MAKE_ORDINARY | REFER | TRUNCATE,
+    OF_FILES = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE,
 };
 
 struct ruleset_attributes {
@@ -97,8 +99,7 @@ static void allow(const struct granting *granting, int folder, const char *name,
     if (file < 0 || fstat(file, &status) != 0 || S_ISLNK(status.st_mode) ||
         is_secret(granting, &status))
         return; /* What a link leads to is judged where it lies. */
-    add_rule(granting->ruleset, file,
-             S_ISDIR(status.st_mode) ? allowed : allowed & ~(uint64_t)READ_DIR);
+    add_rule(granting->ruleset, file, S_ISDIR(status.st_mode) ? allowed : allowed & OF_FILES);
 }
 
 static void add_those_under(struct list *under, const struct list *paths, const char *folder) {
@@ -143,6 +144,9 @@ static void grant_all(const struct sandbox *sandbox) {
         if (!places_within(path, &sandbox->hidden))
             grant(&granting, AT_FDCWD, path, path, &closed);
     }
+    for (size_t i = 0; i < sandbox->writable.count; i++)
+        allow(&granting, AT_FDCWD, sandbox->writable.items[i],
+              WRITING & handled_by(sandbox->landlock_version).files);
     granting.secret_count = 0; /* "-c /dev/null" hides nothing. */
     for (size_t i = 0; i < COUNT(devices); i++)
         allow(&granting, AT_FDCWD, devices[i].path, devices[i].allowed);
@@ -181,9 +185,8 @@ bool landlock_build(struct sandbox *sandbox, struct error *error) {
 }
 
 bool landlock_lend(const struct sandbox *sandbox, int folder, bool writable) {
-    const uint64_t writing = WRITE_FILE | REMOVE | MAKE_ORDINARY | REFER | TRUNCATE;
     return add_rule(sandbox->ruleset, folder,
-                    (READ_DIR | READ_FILE | (writable ? writing : 0)) &
+                    (READ_DIR | READ_FILE | (writable ? WRITING : 0)) &
                         handled_by(sandbox->landlock_version).files);
 }
 

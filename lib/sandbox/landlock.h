@@ -1,4 +1,4 @@
-/* The Landlock half of the sandbox: which files can be read, and that only scratch is written. */
+/* The Landlock half of the sandbox: which files can be read, and which written. */
 #pragma once
 
 #include "sandbox/sandbox.h"

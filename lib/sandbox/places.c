@@ -136,6 +136,58 @@ void places_choose(struct sandbox *sandbox, const struct sandbox_plan *plan) {
     find_keys(sandbox);
 }
 
+/* Whether the path, or any link on the way to it, lies in the folder. */
+static bool passes_through(const char *path, const char *folder) {
+    for (size_t length = 1; length <= strlen(path); length++) {
+        if (path[length] != '/' && path[length] != '\0')
+            continue;
+        AUTO_FREE char *part = xstrndup(path, length);
+        AUTO_FREE char *resolved = places_resolve(part);
+        if (path_within(resolved, folder))
+            return true;
+    }
+    return false;
+}
+
+static bool stays_clear(const char *writable, const struct list *paths, bool nor_within,
+                        struct error *error) {
+    for (size_t i = 0; i < paths->count; i++) {
+        AUTO_FREE char *resolved = places_resolve(paths->items[i]);
+        if (passes_through(paths->items[i], writable) ||
+            (nor_within && path_within(writable, resolved)))
+            return fail(error, EX_CONFIG,
+                        "[work] write = %s would let commands change %s; name something narrower",
+                        writable, paths->items[i]);
+    }
+    return true;
+}
+
+/* A writer could rename what is closed, or put a link where another listed path is looked up. */
+bool places_choose_writable(struct sandbox *sandbox, const struct sandbox_plan *plan,
+                            struct error *error) {
+    for (size_t i = 0; i < plan->write.count; i++) {
+        const char *listed = plan->write.items[i];
+        AUTO_FREE char *path = places_resolve(listed);
+        if (!stays_clear(path, &plan->hidden, true, error) ||
+            !stays_clear(path, &plan->kept, true, error) ||
+            !stays_clear(path, &sandbox->hidden, true, error) ||
+            !stays_clear(path, &sandbox->guarded, false, error) ||
+            !stays_clear(path, &plan->sockets, false, error))
+            return false;
+        for (size_t j = 0; j < plan->read.count; j++) {
+            const char *other = plan->read.items[j];
+            AUTO_FREE char *above = path_folder(other);
+            if (passes_through(above, path))
+                return fail(error, EX_CONFIG,
+                            "%s lies in [work] write = %s, where commands could replace it with a "
+                            "link; list only the outer one",
+                            other, listed);
+        }
+        add_resolved(&sandbox->writable, path);
+    }
+    return true;
+}
+
 /* The length of the longest of the folders that holds the path, or 0. */
 static size_t closest(const char *path, const struct list *folders) {
     size_t longest = 0;

@@ -13,6 +13,10 @@ enum standing {
 /* Fills the sandbox's readable, named, hidden and guarded. */
 void places_choose(struct sandbox *sandbox, const struct sandbox_plan *plan);
 
+/* Then fills its writable. Fails with EX_CONFIG if one would reach what is closed or kept. */
+bool places_choose_writable(struct sandbox *sandbox, const struct sandbox_plan *plan,
+                            struct error *error);
+
 /* What Landlock makes of a resolved path. The file's own permissions apply as well. */
 enum standing places_standing(const struct sandbox *sandbox, const char *path);
 

@@ -16,6 +16,7 @@
 void sandbox_release(struct sandbox *sandbox) {
     close_descriptor(&sandbox->ruleset);
     list_release(&sandbox->readable);
+    list_release(&sandbox->writable);
     list_release(&sandbox->named);
     list_release(&sandbox->hidden);
     list_release(&sandbox->guarded);
@@ -27,6 +28,8 @@ void sandbox_release(struct sandbox *sandbox) {
 
 void sandbox_plan_release(struct sandbox_plan *plan) {
     list_release(&plan->read);
+    list_release(&plan->write);
+    list_release(&plan->kept);
     list_release(&plan->hidden);
     list_release(&plan->guarded);
     list_release(&plan->groups);
@@ -69,7 +72,8 @@ bool sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, str
     sandbox->openings.netlink = plan->netlink;
     choose_environment(sandbox, plan);
     places_choose(sandbox, plan);
-    return landlock_build(sandbox, error) && build_filter(sandbox, error);
+    return places_choose_writable(sandbox, plan, error) && landlock_build(sandbox, error) &&
+           build_filter(sandbox, error);
 }
 
 void sandbox_close_openings(struct sandbox *sandbox) {

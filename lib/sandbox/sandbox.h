@@ -1,7 +1,8 @@
 /*
- * Runs commands that can read what they are given and change nothing. Landlock rules the files,
- * seccomp closes what Landlock leaves open, and a keeper outside answers for what neither can
- * judge. A command enters the sandbox before it starts, or does not start.
+ * Runs commands that can read what they are given and change nothing, or on a work node only what
+ * they are given to write. Landlock rules the files, seccomp closes what Landlock leaves open, and
+ * a keeper outside answers for what neither can judge. A command enters the sandbox before it
+ * starts, or does not start.
  */
 #pragma once
 
@@ -12,6 +13,8 @@
 /* What the operator asked for. Paths are absolute. */
 struct sandbox_plan {
     struct list read;
+    struct list write;   /* A work node's; each must be in read too. */
+    struct list kept;    /* What must stay as it is, so that no write may overlap it. */
     struct list hidden;  /* Never readable. */
     struct list guarded; /* Readable only where read names them, or something in them. */
     struct list groups;
@@ -27,7 +30,8 @@ struct sandbox {
     int ruleset;
     int landlock_version;
     struct list readable; /* The folders and files that were granted, links resolved. */
-    struct list named;    /* Those that the operator listed, which root may clear a way to. */
+    struct list writable;
+    struct list named; /* Those that the operator listed, which root may clear a way to. */
     struct list hidden;
     struct list guarded;
     struct list environment;
