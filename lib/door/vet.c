@@ -85,7 +85,7 @@ static bool check(struct ledger *ledger, const struct config *config, struct att
                          allow_demander(config, attempt->alert, DEMAND_TWO) != NULL;
     /* An endorsement lapses, and its maker must be able to give it again. */
     return (attempt->needs_two
-                ? use_check_first_own(ledger, &use, clock_now() - SIGNATURE_LIFE, error)
+                ? use_check_first_own(ledger, &use, clock_now() - signature_life(config), error)
                 : use_check_first(ledger, &use, error)) &&
            check_target(ledger, config, attempt, error);
 }

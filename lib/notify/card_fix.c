@@ -58,18 +58,24 @@ static char *say_who_approved(const json_t *execution) {
                    first);
 }
 
+static const char *say_what_follows(const json_t *execution) {
+    if (field_is(execution, "outcome", "done"))
+        return "It counts as held once the alert ends.";
+    return json_is_true(json_object_get(execution, "still_waiting"))
+               ? "Nothing ran, and the proposal still waits."
+               : "It will not be run again.";
+}
+
 bool card_fill_execution(json_t *card, const json_t *execution) {
     const bool done = field_is(execution, "outcome", "done");
-    const bool failed = field_is(execution, "outcome", "failed");
     AUTO_FREE char *who = say_who_approved(execution);
-    AUTO_FREE char *text =
-        xformat("%s %s", who,
-                done ? "It counts as held once the alert ends." : "It will not be run again.");
-    card_set_look(card, "execution",
-                  done     ? "fix ran"
-                  : failed ? "fix failed"
-                           : "fix interrupted",
-                  done ? "plain" : "urgent", text);
+    AUTO_FREE char *text = xformat("%s %s", who, say_what_follows(execution));
+    AUTO_FREE char *heading_of_card =
+        xformat("fix %.16s", done ? "ran" : field_text(execution, "outcome"));
+    card_set_look(card, "execution", heading_of_card, done ? "plain" : "urgent", text);
+    card_add_section(card, "Why", field_text(execution, "reason"), false);
+    if (json_is_true(json_object_get(execution, "still_waiting")))
+        card_add_command(card, APPROVE_COMMAND, field_text(execution, "proposal"), "");
     const json_t *steps = json_object_get(execution, "steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
@@ -84,9 +90,16 @@ bool card_fill_execution(json_t *card, const json_t *execution) {
     return true;
 }
 
+/* That a fix still holds after its quiet period is on record, but is no news. */
 bool card_fill_verification(json_t *card, const json_t *verification) {
     const json_t *held = json_object_get(verification, "held");
-    AUTO_FREE char *text = xformat("%s.", field_text(verification, "reason"));
+    if (json_is_true(held) && *field_text(verification, "follows") != '\0')
+        return false;
+    const char *final_at = field_text(verification, "final_at");
+    AUTO_FREE char *text =
+        *final_at != '\0' ? xformat("%s. That is provisional: a card follows if it is back by %s.",
+                                    field_text(verification, "reason"), final_at)
+                          : xformat("%s.", field_text(verification, "reason"));
     if (*text >= 'a' && *text <= 'z')
         *text += 'A' - 'a';
     if (json_is_boolean(held))

@@ -4,6 +4,7 @@
  */
 #include "probe/posture_check.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -98,6 +99,28 @@ static bool is_allowed(const struct config_section *section, const char *command
     return false;
 }
 
+static bool is_roots_alone(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_uid == 0 &&
+           (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/*
+ * The line that hookline-executor(7) ships gives no power without a person's signature, as long as
+ * the user can neither replace the program nor, by SETENV, preload a library into it.
+ */
+static bool is_executor(const char *command, const char *listing) {
+    AUTO_FREE char *program = path_beside_program("hook-approve");
+    AUTO_FREE char *shipped = xformat("%s execute", program);
+    bool sound = text_is(command, shipped) && strstr(listing, " SETENV:") == NULL;
+    for (char *end = program + strlen(program); sound && end != NULL && end > program;
+         end = strrchr(program, '/')) {
+        *end = '\0';
+        sound = is_roots_alone(program);
+    }
+    return sound;
+}
+
 static enum posture_result judge_sudo(struct posture_check *check,
                                       const struct process_result *result) {
     const char *user = check->sandbox->identity.name;
@@ -113,7 +136,7 @@ static enum posture_result judge_sudo(struct posture_check *check,
         return POSTURE_UNKNOWN;
     }
     for (size_t i = 0; i < commands.count; i++) {
-        if (!is_allowed(check->section, commands.items[i]))
+        if (!is_allowed(check->section, commands.items[i]) && !is_executor(commands.items[i], said))
             list_add(&wide, commands.items[i]);
     }
     if (wide.count == 0) {

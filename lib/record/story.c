@@ -115,16 +115,26 @@ static void tell_approval(const json_t *approval, struct buffer *out) {
 
 static void tell_execution(const json_t *execution, struct buffer *out) {
     buffer_add_text(out, field_text(execution, "outcome"));
+    if (*field_text(execution, "reason") != '\0')
+        buffer_printf(out, ": %s", field_text(execution, "reason"));
     tell_steps(execution, out);
 }
 
 static void tell_verification(const json_t *verification, struct buffer *out) {
     const json_t *held = json_object_get(verification, "held");
-    buffer_printf(out, "%s: %s",
+    buffer_printf(out, "%s%s: %s",
                   json_is_true(held)    ? "the fix held"
                   : json_is_false(held) ? "the fix did not hold"
                                         : "not proved",
+                  json_is_true(json_object_get(verification, "provisional")) ? ", so far" : "",
                   field_text(verification, "reason"));
+}
+
+static void tell_freeze(const json_t *freeze, struct buffer *out) {
+    buffer_printf(out, "%s %s fixes", field_text(freeze, "actor"),
+                  json_is_true(json_object_get(freeze, "frozen")) ? "froze" : "thawed");
+    if (*field_text(freeze, "reason") != '\0')
+        buffer_printf(out, ": %s", field_text(freeze, "reason"));
 }
 
 static void tell_delivery(const json_t *delivery, struct buffer *out) {
@@ -153,7 +163,7 @@ static teller *find_teller(const char *kind) {
         {"execution", tell_execution}, {"verification", tell_verification},
         {"delivery", tell_delivery},   {"reject", tell_reject},
         {"ruling", tell_word},         {"ack", tell_word},
-        {"silence", tell_word},
+        {"silence", tell_word},        {"freeze", tell_freeze},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))
