@@ -85,9 +85,13 @@ static void add_head_and_tail(struct buffer *out, const char *text, size_t limit
                   tail - head + cut_before(text + head, tail - head), text + tail);
 }
 
+size_t brief_output_limit(const struct config *config) {
+    return (size_t)config_number(config_find(config, "probe", ""), "output-limit",
+                                 DEFAULT_OUTPUT_LIMIT);
+}
+
 void brief_add_result(struct buffer *out, const struct config *config, const json_t *call) {
-    const size_t limit = (size_t)config_number(config_find(config, "probe", ""), "output-limit",
-                                               DEFAULT_OUTPUT_LIMIT);
+    const size_t limit = brief_output_limit(config);
     const char *output = field_text(call, "output"), *errors = field_text(call, "errors");
     buffer_printf(out, "%s: ", field_text(call, "label"));
     if (json_is_true(json_object_get(call, "refused"))) {

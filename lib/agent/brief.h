@@ -47,3 +47,6 @@ void brief_add_fix_rules(struct buffer *out, struct inquiry *inquiry);
 
 /* What commands printed, and none of any agent's words. */
 void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry);
+
+/* How much of a call's output a model is shown. */
+size_t brief_output_limit(const struct config *config);

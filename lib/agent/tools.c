@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "probe/casefile.h"
 #include "probe/reach.h"
+#include "probe/runbook.h"
 #include "snapshot/snapshot.h"
 #include "json/field.h"
 
@@ -91,15 +92,12 @@ static void use_cases(struct use *use) {
 }
 
 static void use_runbook(struct use *use) {
-    const json_t *runbook;
-    size_t i;
-    json_array_foreach (use->toolbox->runbooks, i, runbook) {
-        if (field_is(runbook, "name", field_text(use->input, "name"))) {
-            buffer_add_text(&use->result.output, field_text(runbook, "text"));
-            return;
-        }
-    }
-    buffer_add_text(&use->refusal, "there is no such runbook; your instructions list them");
+    struct error error;
+    if (!runbook_page(use->toolbox->runbooks, field_text(use->input, "name"),
+                      field_text(use->input, "file"), count_in(use->input, "from", 1),
+                      brief_output_limit(use->toolbox->inquiry->config), &use->result.output,
+                      &error))
+        buffer_add_text(&use->refusal, error.message);
 }
 
 static const json_t *find_delegated(const struct use *use) {
@@ -163,8 +161,10 @@ static const struct tool {
      {{"query", "string", false, "Words to look for; by default, this alert's."}}},
     {"runbook",
      use_runbook,
-     "Gives the text of a runbook.",
-     {{"name", "string", true, "As listed in your instructions."}}},
+     "Gives the text of a runbook, or of one of its other files.",
+     {{"name", "string", true, "As listed in your instructions."},
+      {"file", "string", false, "A file that the runbook names, such as references/errors.md."},
+      {"from", "integer", false, "The first line, counting from 1."}}},
     {DELEGATE_TOOL,
      use_delegate,
      "Gives a task to a role, which sees the alert and the task and nothing else of your work. "

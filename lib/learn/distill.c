@@ -146,6 +146,9 @@ static const char *run_fault(const json_t *report) {
         return "it answers a question, so there is no alert to know it by";
     if (*field_text(report, "model") == '\0' || !field_is(report, "outcome", "done"))
         return "no model brought it to a conclusion";
+    const json_t *review = json_object_get(report, "review");
+    if (json_is_object(review) && !field_is(review, "verdict", "CONFIRMED"))
+        return "the reviewer did not confirm its cause";
     if (json_object_get(report, "unverified") == NULL ||
         json_array_size(json_object_get(report, "observed")) == 0)
         return "its conclusion rests on no observation that could be checked";

@@ -12,7 +12,6 @@ static const unsigned char shipped_methodology[] = {
 #include "learn/methodology.md.inc"
     0};
 
-/* Not in agents/, where every Markdown file is a role. */
 char *notes_memory_path(const struct config *config, const char *role) {
     AUTO_FREE char *name =
         role != NULL && *role != '\0' ? xformat("memory/%s.md", role) : xstrdup("memory.md");

@@ -148,6 +148,20 @@ static void tell_reject(const json_t *reject, struct buffer *out) {
     buffer_printf(out, "by %s: %s", field_text(reject, "program"), field_text(reject, "reason"));
 }
 
+static void tell_suggestion(const json_t *suggestion, struct buffer *out) {
+    buffer_printf(out, "%s, %s: %s", field_text(suggestion, "target"),
+                  field_text(suggestion, "state"), field_text(suggestion, "text"));
+}
+
+static void tell_draft(const json_t *draft, struct buffer *out) {
+    buffer_printf(out, "of the runbook %s", field_text(draft, "target"));
+}
+
+static void tell_revision(const json_t *revision, struct buffer *out) {
+    buffer_printf(out, "%s %s, by %s", field_text(revision, "action"),
+                  field_text(revision, "target"), field_text(revision, "actor"));
+}
+
 static void tell_unknown(const json_t *record, struct buffer *out) {
     tree_write(out, record);
 }
@@ -157,13 +171,23 @@ static teller *find_teller(const char *kind) {
         const char *kind;
         teller *tell;
     } tellers[] = {
-        {"receipt", tell_receipt},     {"event", tell_event},
-        {"call", tell_call},           {"report", tell_report},
-        {"proposal", tell_steps},      {"approval", tell_approval},
-        {"execution", tell_execution}, {"verification", tell_verification},
-        {"delivery", tell_delivery},   {"reject", tell_reject},
-        {"ruling", tell_word},         {"ack", tell_word},
-        {"silence", tell_word},        {"freeze", tell_freeze},
+        {"receipt", tell_receipt},
+        {"event", tell_event},
+        {"call", tell_call},
+        {"report", tell_report},
+        {"proposal", tell_steps},
+        {"approval", tell_approval},
+        {"execution", tell_execution},
+        {"verification", tell_verification},
+        {"delivery", tell_delivery},
+        {"reject", tell_reject},
+        {"ruling", tell_word},
+        {"ack", tell_word},
+        {"silence", tell_word},
+        {"freeze", tell_freeze},
+        {"suggestion", tell_suggestion},
+        {"draft", tell_draft},
+        {"revision", tell_revision},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))

@@ -1,5 +1,6 @@
 #include "run/filter.h"
 
+#include "learn/pressed.h"
 #include "record/loop.h"
 #include "run/case.h"
 #include "run/request.h"
@@ -60,7 +61,8 @@ static bool take_event(void *state, const struct record *record, struct loop *lo
 static bool take_press(void *state, const struct record *record, struct loop *loop,
                        struct error *error) {
     const struct probe *probe = state;
-    return request_by_press(probe->queue, record->id.text, error) &&
+    return learn_take_press(probe->queue->ledger, probe->queue->config, record, loop, error) &&
+           request_by_press(probe->queue, record->id.text, error) &&
            call_workers(state, loop, error);
 }
 

@@ -167,10 +167,10 @@ static bool investigate(struct job *job, struct error *error) {
     if (job->run.question != NULL && !has_model)
         inquiry_note_unknown(inquiry,
                              "The answer to the question itself, which needs [probe] model.");
-    bool spared = false;
+    bool spared = false; /* Never for a burst: what is known of one alert does not cover the rest. */
     if (job->request == NULL && (job->earlier == NULL || !has_model) &&
         (!follow_runbook(job, error) ||
-         (has_model && job->run.question == NULL &&
+         (job->run.question == NULL && (job->members.count <= 1 || !has_model) &&
           !learn_spares_model(inquiry, &job->runbook, &spared, error))))
         return false;
     return !has_model || spared || stop_requested() || ask_model(job, runbooks, error);

@@ -1,0 +1,106 @@
+"""
+relearn.py MODEL_FOLDER SCENE: stages one of the lab's faults for a scripted model, distills and saves
+the run, stages it again with other pids, sizes and times, and then mends it and fires once more.
+Prints each firing's report, with the number of requests that the model got and who was to blame.
+"""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from lab import BUILD, HERE, SCENES, isolation
+from stage import LIBC, Case, Json, Stage
+
+
+class SameNames(Stage):
+    """Names and ports come again on each staging; all else is drawn afresh."""
+
+    def begin(self, seed: str) -> None:
+        self.namer = random.Random(seed)
+
+    def name(self) -> str:
+        self.random, numbers = self.namer, self.random
+        name = super().name()
+        self.random = numbers
+        return name
+
+    def free_port(self) -> int:
+        return self.namer.randint(20000, 30000)
+
+    def pid_of(self, name: str) -> int:
+        return next((p.pid for p in reversed(self.started) if str(p.args).endswith(f"/{name}')]")), 0)
+
+    def mend(self) -> None:
+        self.strike()
+        for place in self.root.iterdir():
+            if place.is_mount():
+                LIBC.umount2(bytes(place), 0)
+            shutil.rmtree(place) if place.is_dir() else place.unlink()
+
+
+def script(scene: str, stage: SameNames, case: Case) -> tuple[list[object], str, str]:
+    """What a model would call, quote and conclude."""
+    culprit, pid = case.truth[0], stage.pid_of(case.truth[0])
+    if scene == "disk-deleted-open":
+        return (["snapshot", {"part": "descriptors", "focus": str(stage.root)}], f"{case.truth[1]}.log",
+                f"{culprit} (pid {pid}) holds the deleted {case.truth[1]}.log open.")
+    if scene == "descriptors-leak":
+        return (["snapshot", {"part": "descriptors", "focus": str(pid)}], "holder used=100%",
+                f"{culprit} (pid {pid}) has used 100% of its descriptors.")
+    if scene == "service-port-taken":
+        return (["snapshot", {"part": "sockets", "focus": f":{case.truth[1]}"}], f"name={culprit}",
+                f"{culprit}, pid {pid}, has taken port {case.truth[1]}.")
+    kib = Path(culprit).stat().st_blocks // 2
+    return (["shell", {"command": f"du -ak {stage.root} | sort -rn | head"}], f"{kib} {culprit}",
+            f"{culprit} takes {kib} KB.")
+
+
+def play(model: Path, scene: str) -> None:
+    folder, seed = Path.cwd() / scene, str(random.random())
+    folder.mkdir()
+    stage = SameNames(folder, Path.cwd() / "actor", seed, isolated=True, offline=False)
+    settings = (f"[model m]\napi = anthropic\nurl = http://127.0.0.1:{(model / 'port').read_text()}\n"
+                f"name = test-model\nkey-file = {model}.key\nprice-in = 1\nprice-out = 5\n"
+                "[probe]\nmodel = m\n")
+    probe = [str(BUILD / "bin/hook-probe"), "-c", str(folder / "hookline.conf")]
+    os.environ["HOOK_STATE"] = str(folder / "state")
+    for act in "first", "again", "mended":
+        stage.begin(seed)
+        case = SCENES[scene](stage)
+        call, quote, said = script(scene, stage, case)
+        observed = [{"text": "Seen.", "call": "call_0_0", "quote": quote}]
+        (model / "plan").write_text(json.dumps(
+            {"turns": [{"calls": [call]}, {"report": {"conclusion": said, "observed": observed}}]}))
+        (model / "requests").write_text("")
+        if act == "mended":
+            stage.strike()
+            Path(case.truth[0]).unlink(missing_ok=True)
+        report = next(record for record in stage.investigate(case.alert, BUILD / "bin", settings)
+                      if record["kind"] == "report")
+        requests = len((model / "requests").read_text().splitlines())
+        print(json.dumps({**report, "act": act, "requests": requests, "truth": said}), flush=True)
+        if act == "first":
+            subprocess.run([*probe, "distill", "--text", report["id"], "known"], stdout=2, check=True)
+            subprocess.run([*probe, "runbook", "save", "known"], stdout=subprocess.DEVNULL, check=True)
+        stage.investigate(resolved(case.alert), BUILD / "bin", settings)
+        stage.mend()
+
+
+def resolved(alert: Json) -> Json:
+    alerts = {"alerts": [{**one, "status": "resolved"} for one in alert.get("alerts", [])]}
+    return {**alert, "status": "resolved", **(alerts if "alerts" in alert else {})}
+
+
+if __name__ == "__main__":
+    os.umask(0o022)
+    if sys.argv[1] == "--play":
+        play(Path(sys.argv[2]).resolve(), sys.argv[3])
+    elif wrapper := isolation(offline=False):
+        if not Path("actor").exists():
+            subprocess.run(["cc", "-o", "actor", HERE / "actor.c"], check=True)
+        sys.exit(subprocess.run([*wrapper, sys.executable, "-B", __file__, "--play",
+                                 *sys.argv[1:]]).returncode)
