@@ -60,13 +60,17 @@ static void tell_event(const json_t *event, struct buffer *out) {
 
 static void tell_call(const json_t *call, struct buffer *out) {
     const struct time_text took = duration_format(field_integer(call, "duration_ms"));
+    const char *who = field_text(call, *field_text(call, "role") != '\0' ? "role" : "who");
     if (*field_text(call, "model") == '\0') {
-        buffer_printf(out, "%s %s: exit %lld in %s", field_text(call, "who"),
-                      field_text(call, "what"), (long long)field_integer(call, "exit"), took.text);
+        buffer_printf(out, "%s %s: ", who, field_text(call, "what"));
+        if (json_is_true(json_object_get(call, "refused")))
+            buffer_printf(out, "refused: %s", field_text(call, "reason"));
+        else
+            buffer_printf(out, "exit %lld in %s", (long long)field_integer(call, "exit"),
+                          took.text);
         return;
     }
-    buffer_printf(out, "%s asked %s: %s", field_text(call, "who"), field_text(call, "model"),
-                  took.text);
+    buffer_printf(out, "%s asked %s: %s", who, field_text(call, "model"), took.text);
     add_cost(call, out);
     if (*field_text(call, "error") != '\0')
         buffer_printf(out, "; %s", field_text(call, "error"));
@@ -86,7 +90,19 @@ static void tell_word(const json_t *word, struct buffer *out) {
         buffer_printf(out, ": %s", field_text(word, "reason"));
 }
 
+static void tell_press(const json_t *press, struct buffer *out) {
+    const bool refused = *field_text(press, "wanted") != '\0';
+    buffer_printf(out, "%s by %s", field_text(press, refused ? "wanted" : "action"),
+                  field_text(press, "actor"));
+    if (*field_text(press, "channel") != '\0')
+        buffer_printf(out, ", in %s", field_text(press, "channel"));
+    if (refused)
+        buffer_printf(out, "; refused: %s", field_text(press, "reason"));
+}
+
 static void tell_report(const json_t *report, struct buffer *out) {
+    if (*field_text(report, "role") != '\0')
+        buffer_printf(out, "from the %s: ", field_text(report, "role"));
     if (!field_is(report, "outcome", "done"))
         buffer_printf(out, "%s: ", field_text(report, "outcome"));
     buffer_add_text(out, field_text(report, "conclusion"));
@@ -111,6 +127,9 @@ static void tell_approval(const json_t *approval, struct buffer *out) {
         buffer_printf(out, ": %s", field_text(approval, "reason"));
     if (*field_text(approval, "key") != '\0')
         buffer_printf(out, "\nwith the key %s", field_text(approval, "key"));
+    if (field_is(approval, "proof", "press"))
+        buffer_printf(out, "\nby a press from %s, countersigned by the node",
+                      field_text(approval, "via"));
 }
 
 static void tell_execution(const json_t *execution, struct buffer *out) {
@@ -188,6 +207,7 @@ static teller *find_teller(const char *kind) {
         {"suggestion", tell_suggestion},
         {"draft", tell_draft},
         {"revision", tell_revision},
+        {"press", tell_press},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))
