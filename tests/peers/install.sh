@@ -1,14 +1,14 @@
 #!/bin/sh
-# Puts the programs that "make check-peers" and "make bench" run beside the door under build/peers.
+# Puts the programs that "make check-peers" and "make bench" run beside ours under build/peers.
 # For Debian 12, as root. The servers are unpacked rather than installed, since installing them
 # would start them, and the two inetds cannot be installed together.
 set -eu
 cd "$(dirname "$0")/../.."
 peers=$PWD/build/peers
 
-servers='xinetd openbsd-inetd prometheus-alertmanager nginx'
+servers='xinetd openbsd-inetd prometheus-alertmanager nginx openssh-server cron libfaketime'
 installed='libbsd0 libevent-2.1-7 libnsl2 libpcre2-8-0 libsystemd0 libtirpc3 libwrap0 netbase'
-installed="$installed openssl python3-aiosmtpd wrk"
+installed="$installed iproute2 openssl python3-aiosmtpd sudo wrk"
 command -v node >/dev/null || installed="$installed nodejs"
 command -v npm >/dev/null || installed="$installed npm"
 command -v systemd-socket-activate >/dev/null || installed="$installed systemd"
@@ -31,5 +31,6 @@ LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr/share/prometheus//aler
     "$peers/usr/bin/prometheus-alertmanager"
 
 npm install --prefix "$peers" --ignore-scripts --no-audit --no-fund --no-save \
-    standardwebhooks@1.0.0 markdown-it@15.0.3
+    standardwebhooks@1.0.0 markdown-it@15.0.3 @modelcontextprotocol/server-everything@2026.8.31 \
+    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 echo "install.sh: the peers are in $peers"
