@@ -30,7 +30,7 @@ load mcp
 
 @test "suggestions are bounded in number and length, and hold no secret" {
     configure <<<$'[memory]\nsuggestions = 2'
-    remember '["The key is '"$KEY"'.", "long " * 200, "Third."]'
+    remember '["The key is '"$KEY"'.", "long\u0007" * 59, "Third."]'
     fire
     equal "$(waiting '.text | length <= 300' | xargs) $(report .suggestions)" "true true 2"
     lacks "$(hook-ledger cat -k suggestion)" "$KEY"

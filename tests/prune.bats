@@ -19,6 +19,7 @@ end() { arrive "1$1" "{title: \"Alert $1\", status: \"resolved\"}"; }
     runbook queue <<<$'for = title=~"Alert.*"\n[check depth]\nrun = echo mail holds 812'
     arrive 1 '{level: "high", body: ("padding " * 40000)}' && end 1
     arrive 2 '{level: "high"}'
+    hook-run # A report that ends after its feed did is passed by the next sweep.
     local size open
     size=$(stat -c %s state/ledger.db) open=$(hook-ledger trace r2)
     prune

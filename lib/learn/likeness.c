@@ -162,12 +162,27 @@ static char *bare_word(const char *field, size_t length) {
     return xstrndup(field, (size_t)(end - field));
 }
 
+/* A pid is seldom a field by itself: pid=7, sshd[7]: or /proc/7/fd. */
+static bool holds_named_pid(const struct likeness *likeness, const char *line, const char *field,
+                            size_t length) {
+    for (const char *at = field; at < field + length;) {
+        const struct token token = token_at(line, at, &likeness->pids);
+        AUTO_FREE char *digits = xstrndup(at, token.length);
+        if (token.kind == TOKEN_PID && has_word(likeness->conclusion, digits))
+            return true;
+        at += token.length;
+    }
+    return false;
+}
+
 /* What the diagnosis will say again must have been seen again. */
-static bool is_in_conclusion(const struct likeness *likeness, const char *field, size_t length) {
+static bool is_in_conclusion(const struct likeness *likeness, const char *line, const char *field,
+                             size_t length) {
     AUTO_FREE char *word = bare_word(field, length);
     const char *last_part = strrchr(word, '/');
-    const bool is_pid = text_starts(field, "pid=");
-    return (is_pid || strlen(word) >= (isdigit((unsigned char)*word) ? 2 : SHORTEST_NAMED_WORD)) &&
+    if (holds_named_pid(likeness, line, field, length))
+        return true;
+    return strlen(word) >= (isdigit((unsigned char)*word) ? 2 : SHORTEST_NAMED_WORD) &&
            (has_word(likeness->conclusion, word) ||
             (last_part != NULL && strlen(last_part) > SHORTEST_NAMED_WORD &&
              has_word(likeness->conclusion, last_part + 1)));
@@ -181,7 +196,7 @@ void likeness_of_line(struct likeness *likeness, const char *line, size_t quote_
     for (const char *at = line; *(at += strspn(at, BLANKS)) != '\0';) {
         const size_t length = strcspn(at, BLANKS);
         if ((at + length <= quote || at >= quote + quote_length) &&
-            !is_in_conclusion(likeness, at, length)) {
+            !is_in_conclusion(likeness, line, at, length)) {
             skipped = true;
             at += length;
             continue;

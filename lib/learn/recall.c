@@ -2,12 +2,15 @@
 #include "learn/learn.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "learn/fact.h"
 #include "learn/notes.h"
 #include "learn/suggestion.h"
 #include "model/prose.h"
 #include "probe/casefile.h"
 #include "record/record.h"
+
+#define CUT_MARK " [...]"
 
 enum { DEFAULT_PRECEDENTS = 3, MOST_A_RUN = 3, LINE_LIMIT = 300, CASE_LIMIT = 3000 };
 
@@ -20,8 +23,7 @@ static void set_digest(json_t *digests, const char *name, const char *text) {
                    *text != '\0' ? digest_hex(digest_of(text, strlen(text))).text : NULL);
 }
 
-/* Returns how much was added. Past the limit, the last whole lines are kept: they are the newest.
- */
+/* Returns how much was added. Past the limit, the last whole lines stay: they are the newest. */
 static size_t add_section(struct inquiry *inquiry, struct buffer *system, const char *heading,
                           const char *text, size_t limit) {
     AUTO_FREE char *clean = redact(&inquiry->redactor, text, NOTES_LIMIT);
@@ -114,11 +116,19 @@ void learn_add_precedents(struct inquiry *inquiry, struct buffer *out) {
     json_object_set_new(inquiry->details, "precedents", offered);
 }
 
-/* The text is stored with its control characters spelled out, so what is seen is what is kept. */
+/* Control characters are spelled out before the cut, so what is seen is what is kept. */
+static void add_suggested_line(struct inquiry *inquiry, const char *line, struct buffer *text) {
+    AUTO_FREE char *clean = redact(&inquiry->redactor, line, NOTES_LIMIT);
+    text_add_visible(text, text_trim(clean));
+    if (text->length <= LINE_LIMIT)
+        return;
+    buffer_cut(text, utf8_fit(text->data, text->length, LINE_LIMIT - strlen(CUT_MARK)));
+    buffer_add_text(text, CUT_MARK);
+}
+
 static json_t *make_suggestion(struct inquiry *inquiry, const char *role, const char *line) {
-    AUTO_FREE char *clean = redact(&inquiry->redactor, line, LINE_LIMIT);
     AUTO_BUFFER text = {0};
-    text_add_visible(&text, text_trim(clean));
+    add_suggested_line(inquiry, line, &text);
     const json_t *call = NULL;
     AUTO_FREE char *fact =
         files_facts(inquiry->config) ? fact_prove(inquiry, buffer_text(&text), &call) : NULL;
