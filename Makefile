@@ -29,10 +29,11 @@ PROGRAMS = $(patsubst bin/%.c,%,$(wildcard bin/*.c)) $(patsubst bin/%.sh,%,$(wil
 # Data is kept with its subject: lib/SUBJECT/FOLDER/... is installed as share/hookline/FOLDER/...
 DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
 EXAMPLES = $(shell find examples cron -type f)
+BRIEFS = $(patsubst %,$(BUILD)/share/doc/hookline/%,$(wildcard cron/*.md))
 PAGES = $(notdir $(wildcard man/*.[157]))
 EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard lib/*/*.conf lib/*/*.md))
 
-all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%)
+all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%) $(BRIEFS)
 
 build/config.mk:
 	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
@@ -65,6 +66,9 @@ $(foreach folder,$(wildcard lib/*/*/),$(eval vpath $(word 3,$(subst /, ,$(folder
 $(DATA:%=$(BUILD)/share/hookline/%): $(BUILD)/share/hookline/%: %
 	@mkdir -p $(@D)
 	@cp $< $@
+
+$(BUILD)/share/doc/hookline/%: %
+	@install -D -m 644 $< $@
 
 # The examples and the crontab name /usr/local/bin and /etc/hookline; installed, they name ours.
 install: all

@@ -68,7 +68,8 @@ retention)
     chore HooklineRetention "hookline's ledger could not be verified and pruned" retain "$@"
     ;;
 */* | *.md) brief=$1 ;;
-*) brief=${0%/*}/../share/doc/hookline/cron/$1.md ;;
+noise | nightly | health) brief=${0%/*}/../share/doc/hookline/cron/$1.md ;;
+*) misuse "no patrol is called $1" ;;
 esac
 if [ ! -f "$brief" ] || [ ! -s "$brief" ] || [ ! -r "$brief" ]; then
     echo "hook-patrol: there is no brief to read in $brief" >&2

@@ -291,8 +291,8 @@ static const struct cli_verb verbs[] = {
     {"replay", "RUN", "rehearse a recorded run through today's guard and sandbox", 1, 1,
      .run = run_replay},
     {"memory", "[accept|drop ID ... | show [ROLE] | search WORD ...]",
-     "list what runs suggested for the memory, decide, or search earlier cases", 0,
-     CLI_ANY_NUMBER, .run = run_memory},
+     "list what runs suggested for the memory, decide, or search earlier cases", 0, CLI_ANY_NUMBER,
+     .run = run_memory},
     {"distill", "RUN [NAME]", "draft a runbook from a run's recorded calls", 1, 2,
      .run = run_distill},
     {"runbook", "[show|save|drop|versions|restore NAME ...]",
@@ -316,6 +316,7 @@ int main(int argc, char *argv[]) {
                                                .purpose = "investigate alerts, read-only",
                                                .verbs = verbs,
                                                .options = option_table,
-                                               .command_at = 2};
+                                               .command_at = 2,
+                                               .command_verbs = "ask exec follow"};
     return cli_main(&program, argc, argv);
 }

@@ -5,7 +5,7 @@
 load agent
 load door
 
-patrol() { run -0 --separate-stderr hook-patrol "$ROOT/cron/$1.md"; }
+patrol() { run -0 --separate-stderr hook-patrol "$1"; }
 last_report() { stored report "$1" | tail -1; }
 
 # spells STATUS TIME JSON... judges an event for each JSON at that time.
@@ -42,7 +42,7 @@ hosts() { jq -cn --arg rule "$1" "range($2) | {\$rule, host: .}"; }
     spells firing 10T09:30 "$(hosts Disk 5)" "$(hosts Load 7)"
     patrol noise
     contains "$stderr" 'The noise is going up'
-    equal "$(last_report .conclusion)" 'The noise is going up: 12 alerts got through this week, against 4 the week before. The noisiest is Load, with 7 against 0.'
+    equal "$(last_report .conclusion)" 'The noise is going up: 12 alerts got through this week, against 4 the week before. Of the noisiest rules, Load rose most, from 0 to 7.'
     contains "$(last_report '.observed[0].quote | gsub(" +"; " ") | tojson')" '\n 17 4 alerts received\n 12 4 episodes\n'
     equal "$(last_report '.observed[1].call')" "$(stored call .id | tail -1)"
 
@@ -53,7 +53,7 @@ hosts() { jq -cn --arg rule "$1" "range($2) | {\$rule, host: .}"; }
     hook-ledger prune --keep 1d
     equal "$(stored event 'select(.status == "firing" and .source == "test")')" ''
     patrol noise
-    contains "$(last_report .conclusion)" 'going down: 0 alerts got through this week, against 12'
+    contains "$(last_report .conclusion)" 'going down: 0 alerts got through this week, against 12 the week before. Of the noisiest rules, Load fell most, from 7 to 0.'
 }
 
 @test "the nightly patrol proposes a section that works, and only for what nobody needs" {
@@ -125,7 +125,8 @@ hosts() { jq -cn --arg rule "$1" "range($2) | {\$rule, host: .}"; }
     else
         equal "$stderr$(last_report .held)" 'nothing found'
     fi
-    run -66 hook-patrol nonesuch
+    run -64 hook-patrol nonesuch
+    run -66 hook-patrol nonesuch.md
 }
 
 @test "a chore that fails is told once, and so is its recovery" {

@@ -34,7 +34,8 @@ end() { arrive "1$1" "{title: \"Alert $1\", status: \"resolved\"}"; }
     equal "$(titles)" 'Alert 2'
     equal "$(hook-ledger trace r2)" "$open"
     (($(stat -c %s state/ledger.db) < size - 400000))
-    for table in episodes runs cases case_members; do equal "$(sql "SELECT count(*) FROM $table")" 1; done
+    for table in episodes runs cases case_members case_words precedents; do equal "$(sql "SELECT count(*) FROM $table")" 1; done
+    equal "$(hook-probe memory search mail | jq -r .title)" 'Alert 2'
     equal "$(hook-ledger verify | jq -c '[.intact, .pruned, .pruned_before]')" "[true,$foreseen,\"2026-06-03T00:00:00Z\"]"
     equal "$(hook-ledger trace r1 | jq -r .kind | sort -u)" pruned
     prune

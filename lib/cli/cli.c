@@ -88,6 +88,11 @@ static bool take_option(struct command_line *line, int code) {
     return false;
 }
 
+static bool has_reached_command(const struct cli_program *program, char *argv[], int count) {
+    return count > 0 && count == program->command_at &&
+           (program->command_verbs == NULL || text_among(argv[1], program->command_verbs));
+}
+
 static bool parse_options(struct command_line *line, int argc, char *argv[], struct error *error) {
     struct option long_forms[MOST_OPTIONS + 1] = {0};
     AUTO_BUFFER letters = {0};
@@ -100,7 +105,7 @@ static bool parse_options(struct command_line *line, int argc, char *argv[], str
             buffer_printf(&letters, "%c%s", option->letter, option->argument != NULL ? ":" : "");
     }
     int count = 0; /* Operands are gathered at the front of argv, over words already read. */
-    for (int code; (count == 0 || count != line->program->command_at) &&
+    for (int code; !has_reached_command(line->program, argv, count) &&
                    (code = getopt_long(argc, argv, letters.data, long_forms, NULL)) != -1;) {
         if (code == 1) {
             argv[++count] = optarg;

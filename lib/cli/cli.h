@@ -47,6 +47,7 @@ struct cli_program {
      * Which operand, from 1 and counting the verb, names a command whose own options follow; or 0.
      */
     int command_at;
+    const char *command_verbs; /* Those that it is so for, with spaces between; NULL for all. */
 };
 
 /* Returns the exit status. */

@@ -106,7 +106,9 @@ static void add_signs(struct signs *signs, const json_t *report) {
 
 static void add_diagnosis(struct buffer *out, const struct signs *signs, const char *run) {
     AUTO_BUFFER say = {0};
-    likeness_of_conclusion(signs->likeness, out->data, &say);
+    if (!likeness_of_conclusion(signs->likeness, out->data, &say))
+        tree_append(signs->notes, "In \"say\", N stands for a figure that no sign reads afresh. "
+                                  "You can reword that line once the file is saved.");
     const char *worded = buffer_text(&say) + strspn(buffer_text(&say), "#; ");
     buffer_printf(out,
                   "\n[diagnosis]\nfrom = %s\n"

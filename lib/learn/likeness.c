@@ -248,7 +248,7 @@ static void add_prose(struct buffer *out, const char *at, size_t length) {
     }
 }
 
-void likeness_of_conclusion(const struct likeness *likeness, const char *rules,
+bool likeness_of_conclusion(const struct likeness *likeness, const char *rules,
                             struct buffer *out) {
     AUTO_LIST words = {0};
     AUTO_BUFFER visible = {0};
@@ -256,19 +256,23 @@ void likeness_of_conclusion(const struct likeness *likeness, const char *rules,
     AUTO_FREE char *joined = list_join(&words, " ");
     text_add_visible(&visible, joined);
     const char *text = buffer_text(&visible);
+    bool whole = true;
     for (const char *at = text; *at != '\0';) {
         const struct token token = token_at(text, at, &likeness->pids);
         const bool varies = token.kind != TOKEN_FIXED && token.kind != TOKEN_CALENDAR;
         const json_t *captured = varies ? captured_as(likeness, at, token) : NULL;
         const size_t unit = token.length - token.number;
+        const bool stale = captured == NULL && varies && !stands_in(rules, text, at);
+        whole = whole && !stale;
         if (captured != NULL)
             buffer_printf(out, "{%s}%.*s", field_text(captured, "name"),
                           json_is_true(json_object_get(captured, "unit")) ? 0 : (int)unit,
                           at + token.number);
-        else if (varies && !stands_in(rules, text, at))
+        else if (stale)
             buffer_printf(out, "N%.*s", (int)unit, at + token.number);
         else
             add_prose(out, at, token.length);
         at += token.length;
     }
+    return whole;
 }

@@ -34,5 +34,6 @@ void likeness_of_command(const struct likeness *likeness, const char *command, s
 /*
  * Adds the conclusion as one value of one line, with each captured figure as its {name}. Any other
  * would be stale, so it becomes N, unless it is part of a word that stands in rules.
+ * Returns false if one did.
  */
-void likeness_of_conclusion(const struct likeness *likeness, const char *rules, struct buffer *out);
+bool likeness_of_conclusion(const struct likeness *likeness, const char *rules, struct buffer *out);

@@ -1,5 +1,4 @@
-/* A person's change to what steers later runs: the file is replaced whole, and a record says who.
- */
+/* A person's change to what steers runs: the file is replaced whole, and a record says who. */
 #pragma once
 
 #include "config/config.h"

@@ -67,8 +67,7 @@ static void tell_revision(struct buffer *out, const json_t *revision) {
                  (long long)field_integer(revision, "kept"));
 }
 
-/* Installed, these verbs are run through sudo, and "root" would say nothing. The caller frees it.
- */
+/* These verbs are often run through sudo, where "root" would say nothing. The caller frees it. */
 static char *actor_name(void) {
     AUTO_FREE char *user = user_name(getuid());
     const char *caller = getuid() == 0 ? getenv("SUDO_USER") : NULL;

@@ -100,6 +100,10 @@ static void add_note(json_t *card, const json_t *report) {
         buffer_printf(&note, " Triage: %s.", class);
     if (*field_text(report, "model") != '\0')
         add_bill(&note, report);
+    if (json_is_true(json_object_get(report, "recheck")))
+        buffer_add_text(&note, " This condition is taken for noise, and was due for a fresh look.");
+    if (field_integer(report, "suggestions") > 0)
+        buffer_add_text(&note, " It left something to remember: see hook-probe memory.");
     if (note.length > 0)
         card_set(card, "note", text_trim(note.data), TEXT_LIMIT);
 }

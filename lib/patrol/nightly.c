@@ -10,10 +10,8 @@
 #include "json/field.h"
 
 #define SPAN (14 * DAY)
-#define RECENT (3 * DAY) /* One that has not come for this long has been dealt with. */
-#define SCATTER                                                                                    \
-    (2 * HOUR) /* Of its starts: enough for a clock that has changed for the summer.               \
-                */
+#define RECENT (3 * DAY)   /* One that has not come for this long has been dealt with. */
+#define SCATTER (2 * HOUR) /* Of its starts: enough for a change to summer time. */
 #define MARGIN (15 * MINUTE)
 
 enum { LEAST_NIGHTS = 4, LEAST_PERCENT = 70, MOST_PROPOSALS = 5 };

@@ -1,5 +1,4 @@
-/* Is the noise going up or down, week on week? Noise is the alerts that no gate kept from people.
- */
+/* Is the noise going up or down, week on week? Noise is the alerts that no gate held back. */
 #include "patrol/rounds.h"
 
 #include "base/text.h"
@@ -65,24 +64,49 @@ static bool record_totals(struct inquiry *inquiry, struct pair *pages, struct er
     return patrol_record(inquiry, "weeks", shows, &table, error);
 }
 
-static bool record_rules(struct inquiry *inquiry, struct error *error) {
+/* The noisiest of both weeks, since a rule that has gone quiet is what explains a fall. */
+static bool list_rules(struct ledger *ledger, struct list *names, struct error *error) {
     json_auto_t *rules = json_array();
-    AUTO_BUFFER table = {0};
-    if (!stats_ranking(inquiry->ledger, MEASURE_PAGES, period_ago(WEEK, 0), MOST_RULES, rules,
-                       error))
+    if (!stats_ranking(ledger, MEASURE_PAGES, period_ago(WEEK, 0), MOST_RULES, rules, error) ||
+        !stats_ranking(ledger, MEASURE_PAGES, period_ago(WEEK, 1), MOST_RULES, rules, error))
         return false;
-    buffer_add_text(&table, HEADING);
     for (size_t i = 0; i < json_array_size(rules); i++) {
         const char *name = field_text(json_array_get(rules, i), "name");
-        struct pair pair;
-        if (!compare(inquiry->ledger, MEASURE_PAGES, name, &pair, error))
-            return false;
-        add_row(&table, pair, name);
-        if (i == 0)
-            inquiry_settle(inquiry, "done", "The noisiest is %s, with %lld against %lld.", name,
-                           (long long)pair.now.count, (long long)pair.then.count);
+        if (!list_has(names, name))
+            list_add(names, name);
     }
-    return json_array_size(rules) == 0 ||
+    return true;
+}
+
+static int64_t rise_of(struct pair pair) {
+    return pair.now.count - pair.then.count;
+}
+
+/* trend is 1 or -1 if the noise has changed, and then the rule that moved most that way is named.
+ */
+static bool record_rules(struct inquiry *inquiry, int trend, struct error *error) {
+    AUTO_LIST names = {0};
+    AUTO_BUFFER table = {0};
+    struct pair chief = {0};
+    const char *chief_name = NULL;
+    if (!list_rules(inquiry->ledger, &names, error))
+        return false;
+    buffer_add_text(&table, HEADING);
+    for (size_t i = 0; i < names.count; i++) {
+        struct pair pair;
+        if (!compare(inquiry->ledger, MEASURE_PAGES, names.items[i], &pair, error))
+            return false;
+        add_row(&table, pair, names.items[i]);
+        if (trend * rise_of(pair) > trend * rise_of(chief)) {
+            chief = pair;
+            chief_name = names.items[i];
+        }
+    }
+    if (chief_name != NULL)
+        inquiry_settle(inquiry, "done", "Of the noisiest rules, %s %s most, from %lld to %lld.",
+                       chief_name, trend > 0 ? "rose" : "fell", (long long)chief.then.count,
+                       (long long)chief.now.count);
+    return names.count == 0 ||
            patrol_record(inquiry, "rules", "Alerts let through, by rule", &table, error);
 }
 
@@ -129,7 +153,9 @@ static bool rule_on_repeaters(struct inquiry *inquiry, struct error *error) {
 
 bool patrol_noise(struct inquiry *inquiry, bool *found, struct error *error) {
     struct pair pages;
-    return stats_update(inquiry->ledger, error) && record_totals(inquiry, &pages, error) &&
-           conclude(inquiry, pages, found, error) && record_rules(inquiry, error) &&
-           rule_on_repeaters(inquiry, error);
+    if (!stats_update(inquiry->ledger, error) || !record_totals(inquiry, &pages, error) ||
+        !conclude(inquiry, pages, found, error))
+        return false;
+    const int trend = rise_of(pages) > 0 ? 1 : -1;
+    return record_rules(inquiry, *found ? trend : 0, error) && rule_on_repeaters(inquiry, error);
 }

@@ -15,10 +15,21 @@ enum { MOST_WORDS = 24, MOST_CASES = 5 };
 #define PRECEDENT_ROWS                                                                             \
     "SELECT position, json_extract(line, '$.source'), json_extract(line, '$.fingerprint'),"        \
     " json_extract(line, '$.rule'), json_extract(line, '$.episode'),"                              \
-    " json_extract(line, '$.model') IS NOT NULL"                                                   \
+    " json_extract(line, '$.model') IS NOT NULL AND json_extract(line, '$.ended_by') IS NULL"      \
     " FROM contents WHERE json_extract(line, '$.question') IS NULL"
 
-/* Only indexes: a row's number is its report's position, and the text stays in the record. */
+#define WORD_ROWS                                                                                  \
+    "SELECT position, printf('%.2000s %.2000s %.2000s %.2000s %.2000s %.2000s',"                   \
+    " json_extract(line, '$.rule'), json_extract(line, '$.title'),"                                \
+    " json_extract(line, '$.question'), json_extract(line, '$.conclusion'),"                       \
+    " (SELECT group_concat(value, ' ') FROM json_each(line, '$.labels')),"                         \
+    " (SELECT group_concat(substr(json_extract(value, '$.quote'), 1, 300), ' ')"                   \
+    "  FROM json_each(line, '$.observed'))) FROM contents"
+
+/*
+ * A row's number is its report's position. The index keeps its own copy of the words, since it
+ * needs them to forget a report that has been pruned.
+ */
 static const char *const migrations[] = {
     "CREATE VIRTUAL TABLE case_files USING fts5 (words, content = '', tokenize = porter);",
     "CREATE TABLE precedents (position INTEGER PRIMARY KEY, source TEXT, fingerprint TEXT,"
@@ -26,6 +37,10 @@ static const char *const migrations[] = {
     "CREATE INDEX precedents_by_fingerprint ON precedents (fingerprint);"
     "CREATE INDEX precedents_by_rule ON precedents (rule);"
     "INSERT INTO precedents " PRECEDENT_ROWS " AND position IN (SELECT rowid FROM case_files);",
+    "CREATE VIRTUAL TABLE case_words USING fts5 (words, tokenize = porter);"
+    "INSERT INTO case_words (rowid, words) " WORD_ROWS
+    " WHERE position IN (SELECT rowid FROM case_files);"
+    "DROP TABLE case_files;",
 };
 
 bool casefile_prepare(struct ledger *ledger, struct error *error) {
@@ -34,20 +49,13 @@ bool casefile_prepare(struct ledger *ledger, struct error *error) {
 }
 
 bool casefile_add(struct ledger *ledger, const json_t *report, struct error *error) {
-    static const char *const fields[] = {"rule", "title", "question", "conclusion"};
     if (json_is_true(json_object_get(report, "rehearsal")) || *field_text(report, "role") != '\0')
         return true;
-    AUTO_BUFFER words = {0};
-    for (size_t i = 0; i < COUNT(fields); i++)
-        buffer_printf(&words, "%.2000s\n", field_text(report, fields[i]));
-    const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(report, "labels"), name, value)
-        buffer_printf(&words, "%.200s\n", json_is_string(value) ? json_string_value(value) : "");
     int64_t position;
     return store_position(ledger, field_text(report, "id"), &position, error) &&
-           sql_write(ledger, error, "INSERT INTO case_files (rowid, words) VALUES (?, ?)", "it",
-                     position, words.data) &&
+           sql_write(ledger, error,
+                     "INSERT INTO case_words (rowid, words) " WORD_ROWS " WHERE position = ?", "i",
+                     position) &&
            sql_write(ledger, error, "INSERT INTO precedents " PRECEDENT_ROWS " AND position = ?",
                      "i", position);
 }
@@ -147,8 +155,8 @@ bool casefile_find(struct ledger *ledger, const char *words, int64_t most, json_
         return true;
     AUTO_ROWS rows =
         sql_query(ledger,
-                  "SELECT line FROM case_files JOIN contents ON position = case_files.rowid"
-                  " WHERE case_files MATCH ? ORDER BY rank, position DESC LIMIT ?",
+                  "SELECT line FROM case_words JOIN contents ON position = case_words.rowid"
+                  " WHERE case_words MATCH ? ORDER BY rank, position DESC LIMIT ?",
                   "ti", query, most);
     return describe_rows(ledger, &rows, cases, error);
 }
