@@ -87,8 +87,9 @@ def answer(path, headers, request, plan):
     number = 0
     while f'"call_{number}_0"' in history:
         number += 1
-    forbidden = request.get("tool_choice") in ("none", {"type": "none"})
-    text, calls, _ = conversation.choose(plan, number, forbidden)
+    if request.get("tool_choice") not in ("none", {"type": "none"}):
+        request.pop("tool_choice", None)  # To choose, any tool_choice forbids tools.
+    text, calls, _ = conversation.choose(plan, number, request)
     return list(APIS[path](request, text, calls))
 
 
