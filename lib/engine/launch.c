@@ -22,7 +22,9 @@ static const struct agent_cli {
      "exec --model {model} --sandbox danger-full-access --skip-git-repo-check --ephemeral "
      "-c model_provider=relay -c model_providers.relay.name=relay "
      "-c model_providers.relay.base_url={relay}/v1 -c model_providers.relay.wire_api=responses "
-     "-c model_providers.relay.env_key=OPENAI_API_KEY -c web_search=disabled -",
+     "-c model_providers.relay.env_key=OPENAI_API_KEY -c web_search=disabled "
+     "-c features.plugins=false -c features.apps=false -c features.multi_agent=false "
+     "-c features.shell_snapshot=false -c analytics.enabled=false -",
      ""},
 };
 
@@ -72,7 +74,7 @@ bool launch_prepare(const struct config_section *engine, const struct relay *rel
                     struct list *argv, struct sandbox *sandbox, struct error *error) {
     const struct config_section *probe = config_find(engine->config, "probe", "");
     const struct agent_cli *cli = find_cli(engine);
-    AUTO_PLAN plan = {0};
+    AUTO_PLAN plan = {.agent_cli = true};
     if (!add_words(argv, config_text(engine, "run", cli != NULL ? cli->name : ""), relay, NULL,
                    error) ||
         !add_words(argv, cli != NULL ? cli->arguments : "", relay, NULL, error) ||

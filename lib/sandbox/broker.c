@@ -98,6 +98,7 @@ static const struct {
     {SYS_fsetxattr, broker_fsetxattr}, {SYS_utimensat, broker_utimensat},
     {SYS_socket, broker_socket},       {SYS_connect, broker_connect},
     {SYS_bind, broker_bind},           {SYS_sendmsg, broker_sendmsg},
+    {SYS_flock, broker_lock},          {SYS_fcntl, broker_lock},
 };
 
 void request_reply(const struct request *request, int64_t answer) {

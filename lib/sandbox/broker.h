@@ -52,6 +52,7 @@ int64_t broker_chmod(const struct request *request);
 int64_t broker_fchmod(const struct request *request);
 int64_t broker_fchmodat(const struct request *request);
 int64_t broker_fsetxattr(const struct request *request);
+int64_t broker_lock(const struct request *request);
 int64_t broker_utimensat(const struct request *request);
 
 /* In broker_sockets.c. */

@@ -65,6 +65,7 @@ const int calls_allowed[] = {
 #define ALLOW SECCOMP_RET_ALLOW
 #define ASK_KEEPER SECCOMP_RET_USER_NOTIF
 #define REFUSE(cause) (SECCOMP_RET_ERRNO | (cause))
+#define FEIGN REFUSE(0) /* Succeeds, and does nothing. */
 
 #define ALWAYS {{0}}
 #define IS(argument, value) {argument, ~0U, value}
@@ -109,6 +110,8 @@ const struct call_rule call_rules[] = {
 #endif
 
     /* No locks or leases: a reader's lock can stall the service that it is looking at. */
+    {SYS_flock, ASK_KEEPER, FEATURE_AGENT_CLI, ALWAYS},
+    {SYS_fcntl, ASK_KEEPER, FEATURE_AGENT_CLI, {IS(1, F_SETLK)}},
     {SYS_fcntl, ALLOW, 0, {IS(1, F_DUPFD)}},
     {SYS_fcntl, ALLOW, 0, {IS(1, F_DUPFD_CLOEXEC)}},
     {SYS_fcntl, ALLOW, 0, {IS(1, F_GETFD)}},
@@ -130,6 +133,7 @@ const struct call_rule call_rules[] = {
     {SYS_prctl, ALLOW, 0, {IS(0, PR_GET_NAME)}},
     {SYS_prctl, ALLOW, 0, {IS(0, PR_CAPBSET_READ)}},
     {SYS_prctl, ALLOW, 0, {IS(0, PR_GET_NO_NEW_PRIVS)}},
+    {SYS_prctl, FEIGN, FEATURE_AGENT_CLI, {IS(0, PR_SET_PDEATHSIG)}}, /* The keeper ends them all. */
     {SYS_prctl, REFUSE(EINVAL), 0, ALWAYS},
     {SYS_prlimit64, ALLOW, 0, {IS(0, 0)}},
     {SYS_setpriority, ALLOW, 0, {IS(0, PRIO_PROCESS), IS(1, 0)}},

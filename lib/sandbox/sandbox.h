@@ -24,6 +24,7 @@ struct sandbox_plan {
     const char *user;        /* NULL is nobody. */
     bool dns;
     bool netlink;
+    bool agent_cli; /* Some calls that those insist on are answered, though not carried out. */
 };
 
 struct sandbox {
@@ -37,6 +38,7 @@ struct sandbox {
     struct list environment;
     struct identity identity;
     struct openings openings;
+    bool agent_cli;
     struct buffer filter; /* The seccomp program. */
 };
 

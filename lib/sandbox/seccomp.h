@@ -10,6 +10,7 @@ enum feature {
     FEATURE_UNIX = 1 << 2,
     FEATURE_DNS = 1 << 3,
     FEATURE_NETLINK = 1 << 4,
+    FEATURE_AGENT_CLI = 1 << 5,
 };
 
 bool seccomp_build(struct buffer *filter, unsigned features, struct error *error);
