@@ -87,34 +87,34 @@ static void see(const json_t *record) {
         crew_print(record);
 }
 
-static bool tell_outcome(const struct queue *queue, struct error *error) {
-    AUTO_DOSSIER dossier = {0};
-    if (!dossier_load(queue, reported.text, &dossier, error))
-        return false;
-    if (prints_text() && isatty(STDERR_FILENO) && json_array_size(dossier.calls) > 0)
+static bool tell_outcome(const struct dossier *dossier, struct error *error) {
+    if (prints_text() && isatty(STDERR_FILENO) && json_array_size(dossier->calls) > 0)
         write_fully(STDERR_FILENO, "\n", 1);
     if (prints_text())
-        print_text(&dossier, false);
-    return field_is(dossier.report, "outcome", "done") ||
+        print_text(dossier, false);
+    return field_is(dossier->report, "outcome", "done") ||
            fail(error,
-                field_is(dossier.report, "outcome", "refused") ? EX_UNAVAILABLE : EX_TEMPFAIL, "%s",
-                "");
+                field_is(dossier->report, "outcome", "refused") ? EX_UNAVAILABLE : EX_TEMPFAIL,
+                "%s", "");
 }
+
+static const struct onlooker person = {.see = see, .wait = progress_wait};
 
 typedef bool errand(const struct worksite *site, char *const *operands, struct error *error);
 
 /* Works in this process, while the person watches. */
 static bool attend(const struct invocation *invocation, enum ledger_mode mode, errand *work,
                    struct error *error) {
-    static const struct onlooker person = {.see = see, .wait = progress_wait};
     AUTO_QUEUE queue = {0};
+    AUTO_DOSSIER dossier = {0};
     if (!queue_open(&queue, invocation, mode, error))
         return false;
     const struct worksite site = {queue, &person, .attended = true, .needs_no_card = prints_text()};
     stop_catch();
     const bool worked = work(&site, invocation->operands, error);
     progress_clear();
-    return worked && tell_outcome(&queue, error);
+    return worked && dossier_load(&queue, reported.text, &dossier, error) &&
+           tell_outcome(&dossier, error);
 }
 
 /* A question need not be quoted. */
@@ -135,10 +135,6 @@ static bool follow(const struct worksite *site, char *const *operands, struct er
     return request_follow(site, operands[0], question, error);
 }
 
-static bool replay(const struct worksite *site, char *const *operands, struct error *error) {
-    return rehearse_run(site, operands[0], error);
-}
-
 static bool carry_out(const struct worksite *site, char *const *operands, struct error *error) {
     return handoff_carry_out(site, operands[0], error);
 }
@@ -152,7 +148,15 @@ static bool run_follow(const struct invocation *invocation, struct error *error)
 }
 
 static bool run_replay(const struct invocation *invocation, struct error *error) {
-    return attend(invocation, LEDGER_EXISTING, replay, error);
+    AUTO_QUEUE queue = {0};
+    AUTO_DOSSIER rehearsal = {0};
+    if (!queue_open(&queue, invocation, LEDGER_EXISTING, error))
+        return false;
+    stop_catch();
+    const bool held = rehearse_run(&(struct worksite){queue, .onlooker = &person},
+                                   invocation->operands[0], &rehearsal, error);
+    progress_clear();
+    return held && tell_outcome(&rehearsal, error);
 }
 
 static bool run_carry_out(const struct invocation *invocation, struct error *error) {

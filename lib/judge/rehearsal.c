@@ -1,17 +1,12 @@
 #include "judge/rehearsal.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "judge/floor.h"
 #include "judge/ruling.h"
 #include "judge/tick.h"
 #include "ledger/query.h"
+#include "ledger/scratch.h"
 #include "ledger/store.h"
-
-#include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 struct replay {
     struct rehearsal *rehearsal;
@@ -19,28 +14,6 @@ struct replay {
     bool failed;
     struct error *error;
 };
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
-/* The files are unlinked as soon as they are open, so that no way of ending leaves them behind. */
-static bool open_scratch(struct rehearsal *rehearsal, const struct config *config,
-                         struct error *error) {
-    const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *folder = path_from(
-        temporary != NULL && *temporary == '/' ? temporary : "/var/tmp", "hookline-XXXXXX");
-    if (mkdtemp(folder) == NULL)
-        return fail(error, EX_CANTCREAT, "%s: %s", folder, strerror(errno));
-    const bool opened =
-        ledger_open(&rehearsal->scratch, folder, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
-        judge_start(&rehearsal->judge, rehearsal->scratch, config, error);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    return opened;
-}
 
 /* A new verdict, as if paid for now. */
 static json_t *stand_in(const json_t *event) {
@@ -116,7 +89,8 @@ bool rehearsal_start(struct rehearsal *rehearsal, const struct config *config,
                      struct error *error) {
     if ((!ledger_open(&rehearsal->real, config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error) &&
          error->status != EX_NOINPUT) ||
-        !open_scratch(rehearsal, config, error))
+        !ledger_open_scratch(&rehearsal->scratch, error) ||
+        !judge_start(&rehearsal->judge, rehearsal->scratch, config, error))
         return false;
     const int64_t present = clock_now();
     struct replay replay = {.rehearsal = rehearsal, .error = error};

@@ -149,8 +149,7 @@ bool learn_take_suggestions(struct inquiry *inquiry, const char *role, const jso
     const size_t count = json_is_string(lines) ? 1 : json_array_size(lines);
     AUTO_BUFFER memory = {0};
     struct error told_already;
-    if (count == 0 || json_is_true(json_object_get(inquiry->details, "rehearsal")) ||
-        !notes_read_memory(inquiry->config, role, &memory, &told_already))
+    if (count == 0 || !notes_read_memory(inquiry->config, role, &memory, &told_already))
         return true;
     if (!suggestions_prepare(inquiry->ledger, error))
         return false;

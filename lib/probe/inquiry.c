@@ -109,6 +109,7 @@ bool inquiry_add_call(struct inquiry *inquiry, const json_t *members,
     field_set_text(call, "report", inquiry->id.text);
     field_set_text(call, "who", "probe");
     field_set_text(call, "label", label);
+    field_copy(call, inquiry->details, "rehearsal");
 
     json_auto_t *raw = json_copy((json_t *)members);
     record_set_result(raw, result);

@@ -84,8 +84,9 @@ static void add_call_words(struct buffer *out, const json_t *call, size_t width)
 static void add_call_lead(struct buffer *out, const json_t *call) {
     AUTO_BUFFER label = {0};
     text_add_visible(&label, field_text(call, "label"));
-    buffer_printf(out, "  %-4s %7s  ", buffer_text(&label),
-                  duration_format(field_integer(call, "duration_ms")).text);
+    buffer_printf(out, "  %-4s %7s  %s", buffer_text(&label),
+                  duration_format(field_integer(call, "duration_ms")).text,
+                  json_is_true(json_object_get(call, "rehearsal")) ? "(rehearsal) " : "");
 }
 
 void display_call(struct buffer *out, const json_t *call, size_t width) {
@@ -259,7 +260,8 @@ void display_run(struct buffer *out, const struct dossier *dossier, bool waterfa
         buffer_add_text(out, report != NULL ? "\n" : "");
     }
     if (report != NULL) {
-        buffer_add_text(out, "Conclusion\n");
+        buffer_add_text(out, json_is_true(json_object_get(report, "rehearsal")) ? "Rehearsal\n"
+                                                                                : "Conclusion\n");
         text_add_wrapped(out, "  ", field_text(report, "conclusion"), TEXT_WIDTH);
     }
     add_observations(out, json_object_get(report, "observed"));
