@@ -93,7 +93,7 @@ END
     equal "$(stop) $(final)" '409 200'
     contains "$(text)" 'api stopped it'
     equal "$(go_on) $(final) $(go_on)" '200 202 409'
-    hook-run 2>/dev/null
+    hook-ledger cat -k press | tac | hook-probe >/dev/null # The old stop, fed again, comes after it.
     equal "$(final) $(text | head -1) $(jq .messageCount reply)" '200 Done. 4'
 }
 

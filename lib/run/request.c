@@ -172,8 +172,12 @@ bool request_stop(const struct worksite *site, const char *typed, struct id *id,
     return true;
 }
 
+/* One that names its run can be fed again without stopping a later one. */
 static bool stop_by_press(const struct queue *queue, const json_t *press, struct error *error) {
+    const char *named = field_text(press, "run");
     struct id thread, newest;
+    if (*named != '\0')
+        return queue_ask_to_stop(queue, named, field_text(press, "actor"), error);
     return ledger_begin(queue->ledger, error) &&
            case_thread_of(queue, field_text(press, "episode"), &thread, error) &&
            (thread.text[0] == '\0' ||
