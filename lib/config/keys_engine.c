@@ -58,6 +58,11 @@ bool config_check_engine(const struct config *config, struct error *error) {
             error_set(error, EX_CONFIG, "engine: there is no [engine %s]", chosen);
         return config_blame(probe, "engine", error);
     }
+    if (chosen != NULL && config_flag(probe, "team", false)) {
+        error_set(error, EX_CONFIG,
+                  "an engine works alone, with no reviewer; choose it or the team");
+        return config_blame(probe, "engine", error);
+    }
     config_foreach (section, config, "engine") {
         if (!check_engine(section, error))
             return false;

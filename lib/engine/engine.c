@@ -47,8 +47,8 @@ static const struct config_section *chosen(const struct config *config) {
                        config_text(config_find(config, "probe", ""), "engine", ""));
 }
 
-bool engine_is_chosen(const struct inquiry *inquiry) {
-    return chosen(inquiry->config) != NULL;
+bool engine_is_chosen(const struct config *config) {
+    return chosen(config) != NULL;
 }
 
 static void load_model(struct session *session) {
@@ -57,8 +57,8 @@ static void load_model(struct session *session) {
     const struct config_section *section = config_find(
         config, "model", config_text(session->engine, "model", config_text(probe, "model", "")));
     model_load(&session->model, section);
-    session->model.max_tokens =
-        config_number(probe, "max-tokens", config_number(section, "max-tokens", DEFAULT_MAX_TOKENS));
+    session->model.max_tokens = config_number(
+        probe, "max-tokens", config_number(section, "max-tokens", DEFAULT_MAX_TOKENS));
     redactor_learn(&session->inquiry->redactor, config, section);
 }
 
@@ -139,7 +139,7 @@ static void explain_failure(struct session *session) {
                       duration_format(toll->limits.time).text)
             : xformat("the engine %s ended with status %d, and gave no report%s%s",
                       session->engine->name, session->exit_status, words,
-                      strcasestr(words, "permission denied") != NULL
+                      annex_was_denied(&session->cli)
                           ? " (\"read\" in its section opens the folder that it is installed in)"
                           : "");
     inquiry_cut_short(inquiry, is_overdue(session) ? "deadline" : "engine", why);

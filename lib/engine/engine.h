@@ -1,10 +1,10 @@
-/* Other ways to investigate than our own tool loop: an agent CLI, or a recorded run. */
+/* The exec engine: an agent CLI takes the place of our own tool loop. */
 #pragma once
 
 #include "agent/brief.h"
 
-/* Whether the configuration, or the inquiry's event, chooses one. */
-bool engine_is_chosen(const struct inquiry *inquiry);
+/* Whether "[probe] engine" names one. */
+bool engine_is_chosen(const struct config *config);
 
 /* As agent_investigate. */
 bool engine_investigate(struct inquiry *inquiry, const struct assignment *assignment,

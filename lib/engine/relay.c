@@ -123,7 +123,8 @@ static void pass_stream(struct relay *relay) {
     while (!relay->complete && stream_next_event(&relay->events, &data)) {
         json_auto_t *event = tree_parse(data.data);
         if (event != NULL || text_is(data.data, "[DONE]"))
-            relay->complete = wire_for(relay->toll->transcript.model)->gather(relay->gathered, event);
+            relay->complete =
+                wire_for(relay->toll->transcript.model)->gather(relay->gathered, event);
     }
     if (relay->complete || relay->streamed > STREAM_LIMIT)
         reply_abandon(&relay->reply, "its answer was too long");
@@ -136,7 +137,8 @@ static void pass_whole(struct relay *relay) {
         caller_refuse(relay->served, 502, reply->failure);
         return;
     }
-    AUTO_FREE char *wait = xformat("Retry-After: %lld\r\n", (long long)(reply->retry_after / SECOND));
+    AUTO_FREE char *wait =
+        xformat("Retry-After: %lld\r\n", (long long)(reply->retry_after / SECOND));
     caller_begin_reply(relay->served, (int)reply->status, HTTP_JSON,
                        reply->retry_after > 0 ? wait : "");
     if (reply->status == 200) {
@@ -165,7 +167,8 @@ static bool conclude(struct relay *relay, struct error *error) {
 static void admit_caller(const struct relay *relay, struct caller *place) {
     const int socket = accept4(relay->listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (socket >= 0)
-        *place = (struct caller){.phase = CALLER_HEAD, .socket = socket, .came_at = clock_elapsed()};
+        *place =
+            (struct caller){.phase = CALLER_HEAD, .socket = socket, .came_at = clock_elapsed()};
 }
 
 bool relay_advance(struct relay *relay, struct error *error) {

@@ -107,14 +107,13 @@ static json_t *make_call(const struct toll *toll, const struct reply *reply,
     json_t *call = record_new("call", id_derive(inquiry->id.text, purpose).text);
     field_copy(call, inquiry->event, "episode");
     json_object_update_new(
-        call,
-        json_pack("{s:s, s:s, s:s, s:s, s:o, s:o, s:i, s:I, s:I, s:b, s:n, s:n}", "cause",
-                  inquiry->id.text, "report", inquiry->id.text, "who", "probe", "what", "model",
-                  "model", tree_string(model->name), "engine", tree_string(toll->transcript.engine),
-                  "status", stream_status(reply), "duration_ms",
-                  (json_int_t)(clock_elapsed() - toll->sent_at), "offset_ms",
-                  (json_int_t)(toll->sent_at - inquiry->started_at), "refused",
-                  answer->end == ANSWER_REFUSED, "tokens", "cost_usd"));
+        call, json_pack("{s:s, s:s, s:s, s:s, s:o, s:o, s:i, s:I, s:I, s:b, s:n, s:n}", "cause",
+                        inquiry->id.text, "report", inquiry->id.text, "who", "probe", "what",
+                        "model", "model", tree_string(model->name), "engine",
+                        tree_string(toll->transcript.engine), "status", stream_status(reply),
+                        "duration_ms", (json_int_t)(clock_elapsed() - toll->sent_at), "offset_ms",
+                        (json_int_t)(toll->sent_at - inquiry->started_at), "refused",
+                        answer->end == ANSWER_REFUSED, "tokens", "cost_usd"));
     if (usage.known)
         json_object_set_new(call, "tokens",
                             json_pack("{s:I, s:I, s:I, s:I}", "input", (json_int_t)usage.input,

@@ -17,7 +17,8 @@ void transcript_release(struct transcript *transcript) {
     json_decref(transcript->told);
 }
 
-/* Web search, code execution and remote MCP run at the service, outside the sandbox and the bill. */
+/* Web search, code execution and remote MCP run at the service, outside the sandbox and the bill.
+ */
 static void keep_own_tools(json_t *holder) {
     json_t *tools = json_object_get(holder, "tools");
     for (size_t i = json_array_size(tools); i > 0; i--) {
@@ -31,7 +32,8 @@ static void keep_own_tools(json_t *holder) {
 }
 
 static bool is_remote(const json_t *address) {
-    const char *url = json_is_string(address) ? json_string_value(address) : field_text(address, "url");
+    const char *url =
+        json_is_string(address) ? json_string_value(address) : field_text(address, "url");
     return *url != '\0' && !text_starts(url, "data:");
 }
 
@@ -46,7 +48,8 @@ static bool names_address(json_t *tree) {
         const bool is_address = text_among(key, "image_url file_url video_url audio_url") ||
                                 (text_is(key, "source") && field_is(inner, "type", "url"));
         const bool is_tools_own = text_is(key, "input") && field_is(tree, "type", "tool_use");
-        found = found || (is_address && is_remote(inner)) || (!is_tools_own && names_address(inner));
+        found =
+            found || (is_address && is_remote(inner)) || (!is_tools_own && names_address(inner));
     }
     return found;
 }
@@ -82,9 +85,10 @@ static void add_text(struct buffer *out, const json_t *content) {
 static bool record(struct transcript *transcript, const json_t *request,
                    struct process_result *result, struct error *error) {
     AUTO_FREE char *name = xformat("%.*s", NAME_LIMIT, field_text(request, "name"));
-    json_auto_t *members = json_pack("{s:o, s:O, s:s, s:o}", "what", tree_string(name), "input",
-                                     json_object_get(request, "input"), "request",
-                                     field_text(request, "id"), "engine", tree_string(transcript->engine));
+    json_auto_t *members =
+        json_pack("{s:o, s:O, s:s, s:o}", "what", tree_string(name), "input",
+                  json_object_get(request, "input"), "request", field_text(request, "id"), "engine",
+                  tree_string(transcript->engine));
     result->duration = clock_elapsed() - transcript->asked_at;
     return inquiry_add_call(transcript->inquiry, members, result, error);
 }
@@ -93,7 +97,8 @@ static bool take_result(struct transcript *transcript, const char *id, json_t *h
                         const char *member, struct error *error) {
     struct inquiry *inquiry = transcript->inquiry;
     const json_t *request = json_object_get(transcript->awaited, id);
-    if (request == NULL && json_object_set(holder, member, json_object_get(transcript->told, id)) == 0)
+    if (request == NULL &&
+        json_object_set(holder, member, json_object_get(transcript->told, id)) == 0)
         return true;
     AUTO_RESULT result = {.exit_status = json_is_true(json_object_get(holder, "is_error"))};
     AUTO_BUFFER text = {0};
@@ -106,7 +111,8 @@ static bool take_result(struct transcript *transcript, const char *id, json_t *h
     if (!record(transcript, request, &result, error))
         return false;
     const json_t *call = json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
-    AUTO_FREE char *told = xformat("%s:\n%s", field_text(call, "label"), field_text(call, "output"));
+    AUTO_FREE char *told =
+        xformat("%s:\n%s", field_text(call, "label"), field_text(call, "output"));
     field_set_text(transcript->told, id, told);
     field_set_text(holder, member, told);
     json_object_del(transcript->awaited, id);

@@ -24,7 +24,8 @@ void transcript_release(struct transcript *transcript);
  */
 const char *transcript_confine(const struct transcript *transcript, json_t *request);
 
-/* Records each new tool result in a request, and puts every one there as recorded, with its label. */
+/* Records each new tool result in a request, and puts every one there as recorded, with its label.
+ */
 bool transcript_take_results(struct transcript *transcript, json_t *request, struct error *error);
 
 /* Notes the tool calls of an answer. */

@@ -188,6 +188,7 @@ void wire_read(const struct model *model, json_t *reply, struct answer *answer) 
     json_array_foreach (json_object_get(reply, "output"), i, item) {
         json_auto_t *input = json_pack("{s:s}", "input", field_text(item, "input"));
         if (field_is(item, "type", "custom_tool_call"))
-            answer_add_request(answer, field_text(item, "call_id"), field_text(item, "name"), input);
+            answer_add_request(answer, field_text(item, "call_id"), field_text(item, "name"),
+                               input);
     }
 }

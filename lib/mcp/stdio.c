@@ -55,7 +55,7 @@ static bool tell_end(struct mcp_link *link, struct error *error) {
     const int status = resident_stop(&link->resident, GRACE);
     AUTO_FREE char *heading = xformat("[mcp %s]", entry->name);
     AUTO_FREE char *words = annex_last_words(&link->resident, entry->redactor, heading);
-    const bool denied = strcasestr(words, "permission denied") != NULL;
+    const bool denied = annex_was_denied(&link->resident);
     return fail(error, MCP_GONE, "it ended with status %d%s%s%s%s", status, words,
                 denied ? " (\"read\" in " : "", denied ? heading : "",
                 denied ? " opens a folder to it)" : "");

@@ -2,8 +2,8 @@
 
 #include "base/stop.h"
 #include "base/text.h"
-#include "mcp/offer.h"
 #include "mcp/file.h"
+#include "mcp/offer.h"
 #include "mcp/server.h"
 #include "json/field.h"
 

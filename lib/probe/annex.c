@@ -58,6 +58,12 @@ char *annex_last_words(const struct resident *resident, struct redactor *redacto
     return buffer_detach(&words);
 }
 
+bool annex_was_denied(const struct resident *resident) {
+    const char *complaints = buffer_text(&resident->complaints);
+    return strcasestr(complaints, "permission denied") != NULL ||
+           strstr(complaints, "EACCES") != NULL;
+}
+
 /* Each end is redacted with a margin, so that a secret that lies across a cut is seen whole. */
 void annex_keep_output(struct buffer *out, struct redactor *redactor, const char *text) {
     const size_t length = strlen(text), wide = KEPT_EACH_END + LONGEST_SECRET;

@@ -121,7 +121,7 @@ static void note_what_steers(struct inquiry *inquiry, const json_t *runbooks) {
 
 static bool hand_to_model(struct inquiry *inquiry, const struct assignment *assignment,
                           struct error *error) {
-    if (engine_is_chosen(inquiry))
+    if (engine_is_chosen(inquiry->config))
         return engine_investigate(inquiry, assignment, error);
     return limits_are_for_team(inquiry->config) && assignment->request == NULL
                ? team_investigate(inquiry, assignment, error)
@@ -146,7 +146,8 @@ static bool ask_model(struct job *job, const json_t *runbooks, struct error *err
 
 static bool investigate(struct job *job, struct error *error) {
     struct inquiry *inquiry = &job->inquiry;
-    const bool has_model = agent_model(inquiry->config) != NULL || engine_is_chosen(inquiry);
+    const bool has_model =
+        agent_model(inquiry->config) != NULL || engine_is_chosen(inquiry->config);
     json_auto_t *runbooks = runbook_catalogue(inquiry->config);
     json_t *posture = NULL;
     struct error fault;
@@ -167,7 +168,8 @@ static bool investigate(struct job *job, struct error *error) {
     if (job->run.question != NULL && !has_model)
         inquiry_note_unknown(inquiry,
                              "The answer to the question itself, which needs [probe] model.");
-    bool spared = false; /* Never for a burst: what is known of one alert does not cover the rest. */
+    bool spared =
+        false; /* Never for a burst: what is known of one alert does not cover the rest. */
     if (job->request == NULL && (job->earlier == NULL || !has_model) &&
         (!follow_runbook(job, error) ||
          (job->run.question == NULL && (job->members.count <= 1 || !has_model) &&

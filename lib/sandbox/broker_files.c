@@ -67,7 +67,8 @@ int64_t broker_fsetxattr(const struct request *request) {
                                                                                 : -EPERM;
 }
 
-/* codex will not start unless it can lock its own files. Nobody else uses them, so none is taken. */
+/* codex will not start unless it can lock its own files. Nobody else uses them, so none is taken.
+ */
 int64_t broker_lock(const struct request *request) {
     AUTO(release_held) struct held held = {.file = -1};
     return hold_writable_file(request, (int)request->arguments[0], 0, 0, &held) ? 0 : -EPERM;

@@ -5,7 +5,7 @@
 
 load ../agent
 
-MODULES=$ROOT/build/peers/node_modules
+MODULES=$(realpath -m "$ROOT/build/peers/node_modules")
 
 setup() {
     common_setup
@@ -15,6 +15,7 @@ setup() {
     echo "$KEY" >model.key
     echo '09:01 ERROR pool exhausted by worker-7, password=hunter22' >logs/app.log
     chmod 666 logs/app.log
+    runbook queue <<<$'for = rule="QueueLong"\n[check depth]\nrun = echo 812'
     background unshare --net sh -c 'ip link set lo up && exec python3 "$0" model' \
         "$ROOT/tests/helpers/streaming_model.py" </dev/null
     eventually test -s model/port
@@ -27,17 +28,19 @@ drive() {
     use_agent "$2" "engine = $1"$'\ndeadline = 50s'
     printf '[engine %s]\nrun = %s\nread = %s\n' "$1" "$3" "$MODULES" | configure
     script "{calls: [[\"$4\", {$5: \"grep ERROR \(\$log)\"}]]}" \
-        "{calls: [[\"$4\", {$5: \"echo changed >\(\$log); cat $PWD/model.key; env\"}]]}" \
+        "{calls: [[\"$4\", {$5: \"echo changed >\(\$log); cat $PWD/model.key; env | rev\"}]]}" \
         '{report: {conclusion: "worker-7 did it.", observed: [
             {text: "True.", call: "call_0_0", quote: "pool exhausted by worker-7"},
             {text: "Made up.", call: "call_0_0", quote: "disk full"}]}}'
-    run --separate-stderr nsenter --target "$PID" --net hook-probe ask Why
+    run --separate-stderr nsenter --target "$PID" --net hook-probe < <(event e1)
     equal "$(report '[.conclusion, .engine, .observed[].text, .unverified]')" "[\"worker-7 did it.\",\"$1\",\"True.\",1]"
     equal "$(report '[.model_calls, (.cost_usd * 1e6 | round)]')" '[3,1170]'
     contains "$(tool_calls .output)" 'app.log: Permission denied'
     contains "$(tool_calls .output)" 'model.key: Permission denied'
     contains "$(cat logs/app.log)" ERROR
-    lacks "$(sent .body)$output" "$KEY"
+    # The environment is printed in reverse, since redaction would hide a key that was in it.
+    contains "$(tool_calls .output | rev)" OPENAI_BASE_URL=
+    lacks "$(tool_calls .output | rev)$(sent .body)$output" "$KEY"
     lacks "$(sent .body)$output" hunter22
 }
 
