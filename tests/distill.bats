@@ -10,19 +10,18 @@ finds() {
         {report: {$conclusion, observed: [{text: "GLOSS", call: "call_0_0", $quote}]}}]}' >model/plan
     fire
 }
-learn() { hook-probe distill "$RUN" "${1:-known}" >draft && hook-probe runbook save "${1:-known}" >/dev/null; }
+learn() { hook-probe distill "$RUN" known >draft && hook-probe runbook save known >/dev/null; }
 stamp() { date -u -d "-$1 seconds" +%FT%TZ; }
 
 @test "in the lab, a fault that a model found is diagnosed without one next time, and not once mended" {
     for scene in disk-deleted-open disk-one-file descriptors-leak service-port-taken; do
-        run -0 --separate-stderr python3 -B "$ROOT/tests/lab/relearn.py" model "$scene"
+        run -0 --separate-stderr "$PYTHON" -B "$ROOT/tests/lab/relearn.py" model "$scene"
         [ -n "$output" ] || skip "it needs namespaces"
-        echo "$stderr"
-        picked report '[.act, .requests, .conclusion] | @tsv'
-        equal "$(picked report '[.act, .requests, .spared]' | xargs)" "[first,2,null] [again,0,distilled] [mended,2,null]"
+        echo "$stderr$output"
         # The words are the first day's, and the pid or the size is the second's.
-        equal "$(picked report 'select(.act == "again") | .truth as $truth | .conclusion | startswith($truth)')" true
-        equal "$(picked report 'select(.act != "mended").truth' | uniq | wc -l)" 2
+        equal "$(jq -sc 'map([.act, .requests, .spared]), .[0].truth != .[1].truth,
+            (.[1] | .truth as $truth | .conclusion | startswith($truth))' <<<"$output" | xargs)" \
+            "[[first,2,null],[again,0,distilled],[mended,2,null]] true true"
     done
 }
 
@@ -31,7 +30,9 @@ stamp() { date -u -d "-$1 seconds" +%FT%TZ; }
     finds "grep ERROR $PWD/logs/app.log" "worker-7 holds 812 of its connections, 97% and 4.2G" \
         "worker-7 (pid 4411) holds 812 connections, for 35 users."
     hook-probe distill "$RUN" >draft
-    contains "$(jq -r .text draft)" "from the run $RUN"
+    contains "$(<draft)" "from the run $RUN"
+    contains "$(<draft)" "N stands for a figure"
+    equal "$(hook-probe memory search 4.2G | jq -r .id)" "$RUN" # Only its quotation has that.
     first=$RUN
     fire
     equal "$(calls)" 2

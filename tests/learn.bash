@@ -8,13 +8,22 @@ setup() {
     start_agent anthropic 'case-by = none'
 }
 
+# firing ID [STATUS [LEVEL [FINGERPRINT]]] prints what "event" would, without the cost of starting jq.
+firing() {
+    printf '{"kind":"event","id":"%s","at":"2026-03-01T09:00:00Z","source":"test",' "$1"
+    printf '"status":"%s","level":"%s","fingerprint":"%s",' "${2:-firing}" "${3:-high}" "${4:-f1}"
+    printf '"title":"Queue is long","rule":"QueueLong","labels":{}}\n'
+}
+
 # fire [JSON] investigates a new episode of the condition, and leaves its run's id in $RUN.
 # shellcheck disable=SC2034
 fire() {
     : >model/requests
     FIRINGS=$((${FIRINGS:-0} + 1))
-    investigate "e$FIRINGS" "${1:-"{}"}"
-    RUN=$(report .id)
+    if [ $# -gt 0 ]; then event "e$FIRINGS" "$1"; else firing "e$FIRINGS"; fi >fired
+    output=$(hook-probe <fired)
+    [[ $output =~ \{\"kind\":\"report\",\"id\":\"([0-9a-z]+) ]]
+    RUN=${BASH_REMATCH[1]}
 }
 
 remember() { script "{report: {conclusion: \"Done.\", remember: $1}}"; }

@@ -6,6 +6,7 @@
 #include "ledger/store.h"
 #include "probe/runbook.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -99,8 +100,12 @@ static size_t latest_version(const struct config *config, const char *name) {
 
 bool versions_list(const struct config *config, const char *name, json_t *versions,
                    struct error *error) {
+    AUTO_FREE char *in_use = version_path(config, name, 0);
+    AUTO_FREE char *folder = path_folder(in_use);
     if (!check_fit(name, error))
         return false;
+    if (access(folder, F_OK) != 0)
+        return fail(error, EX_NOINPUT, "%s: %s", folder, strerror(errno));
     for (size_t version = 1, latest = latest_version(config, name); version <= latest; version++) {
         AUTO_FREE char *path = version_path(config, name, version);
         AUTO_FREE char *id = xformat("%s-%zu", name, version);

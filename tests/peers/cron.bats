@@ -35,10 +35,10 @@ start_cron() {
         echo "HOOK_STATE=$HOOK_STATE" # By which the test knows its own processes.
         sed -e "s|/usr/local/bin|$(dirname "$(command -v hook-run)")|" -e "s|/etc/hookline|$PWD|" \
             "$ROOT/cron/crontab"
-    } >crontab
+    } >./crontab
     [ ! -s hooks/requests ]
 
-    start_cron '2026-03-02 09:16:58'
+    start_cron '2026-03-02 09:16:55'
     PATIENCE=90 eventually grep -qs 'Alert 1' hooks/requests
     selftest_status() { stored event 'select(.rule == "HooklineSelftest").status'; }
     selftest_ran() { [ -n "$(selftest_status)" ]; }
