@@ -82,7 +82,7 @@ END
 }
 
 @test "the relay holds an agent CLI to the run's turns and money, and to the shared budget" {
-    PRICES=$'price-in = 0\nprice-out = 1000'
+    export PRICES=$'price-in = 0\nprice-out = 1000'
     start_engine $'usd = 0.36\nmax-tokens = 100'
     script '{calls: [["run", {command: "true"}]]}'
     investigate
@@ -100,7 +100,7 @@ END
     equal "$(ending) $(calls)" '["failed","limit",2] 9'
 }
 
-@test "an agent CLI that is missing, fails, is refused or hangs leaves the runbook's findings and fix" {
+@test "an agent CLI that is missing, fails, loses its model or hangs still ends in a report" {
     start_engine '' no-such-agent
     add_fix
     script 'done'
@@ -114,6 +114,10 @@ END
     contains "$(report .conclusion)" 'status 3, and gave no report: please log in'
 
     use_engine
+    PLAN='{break: true}' script 'done'
+    investigate broken
+    equal "$(picked call 'select(.model).error'), $(report .cost_usd)" 'its answer broke off, null'
+
     echo a-key-that-was-revoked >model.key
     investigate e3
     equal "$(ending)" '["failed","model",1]'

@@ -138,4 +138,5 @@ END
     contains "$(text)" 'hook-probe was killed'
 }
 
+# shellcheck disable=SC2153 # start_door sets it.
 all_quiet_but_the_door() { [ "$(our_processes 'hook-.*')" = "$DOOR" ]; }

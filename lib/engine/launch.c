@@ -23,7 +23,7 @@ static const struct agent_cli {
      "-c model_provider=relay -c model_providers.relay.name=relay "
      "-c model_providers.relay.base_url={relay}/v1 -c model_providers.relay.wire_api=responses "
      "-c model_providers.relay.env_key=OPENAI_API_KEY -c web_search=disabled "
-     "-c features.plugins=false -c features.apps=false -c features.multi_agent=false "
+     "-c features.plugins=false -c features.apps=false "
      "-c features.shell_snapshot=false -c analytics.enabled=false -",
      ""},
 };

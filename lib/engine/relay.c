@@ -71,15 +71,21 @@ void relay_wait(struct relay *relay, const struct pollfd *others, size_t count) 
     client_wait(&relay->client, set, &unused, POLL_MILLISECONDS);
 }
 
+/* The headers that change how a service reads the body. */
+static const char *const dialect_headers[] = {"anthropic-beta",
+                                              "x-openai-internal-codex-responses-lite"};
+
 static void send_on(struct relay *relay, struct caller *caller, const json_t *request) {
     const struct toll *toll = relay->toll;
-    const char *betas = http_header(&caller->request, "anthropic-beta");
     AUTO_FREE char *body = tree_text(request);
     AUTO_LIST headers = {0};
     for (size_t i = 0; i < relay->headers.count; i++)
         list_add(&headers, relay->headers.items[i]);
-    if (betas != NULL)
-        list_adopt(&headers, xformat("anthropic-beta: %s", betas));
+    for (size_t i = 0; i < COUNT(dialect_headers); i++) {
+        const char *value = http_header(&caller->request, dialect_headers[i]);
+        if (value != NULL)
+            list_adopt(&headers, xformat("%s: %s", dialect_headers[i], value));
+    }
     relay->served = caller;
     relay->gathered = json_object();
     stream_start(&relay->client, "POST",

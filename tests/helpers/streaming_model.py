@@ -4,7 +4,7 @@ usage: streaming_model.py FOLDER
 
 FOLDER is used as by model.py. The plan has "turns" and "last" as in conversation.py, and:
 
-  hold    true to stop after a stream's first event, until FOLDER/go exists
+  model   the name to answer to, if not test-model
   break   true to end each stream before its last event
 """
 
@@ -64,8 +64,10 @@ def chat(request, text, calls):
 def responses(request, text, calls):
     items = [{"type": "message", "role": "assistant",
               "content": [{"type": "output_text", "text": text}]}] if text else []
-    items += [{"type": "function_call", "call_id": i, "name": name, "arguments": json.dumps(given)}
-              for i, name, given in calls]
+    for i, name, given in calls:
+        items.append({"call_id": i, "name": name} | (
+            {"type": "custom_tool_call", "input": given} if isinstance(given, str) else
+            {"type": "function_call", "arguments": json.dumps(given)}))
     yield {"type": "response.created", "response": {"id": "resp_1"}}
     for index, item in enumerate(items):
         yield {"type": "response.output_item.done", "output_index": index, "item": item}
@@ -81,7 +83,7 @@ APIS = {"/v1/messages": anthropic, "/v1/chat/completions": chat, "/v1/responses"
 def answer(path, headers, request, plan):
     keys = [headers[name] for name in ("x-api-key", "authorization") if name in headers]
     need(keys in ([KEY], [f"Bearer {KEY}"]), f"Incorrect API key provided: {keys}", 401)
-    need(path in APIS and request["model"] == "test-model", "not found", 404)
+    need(path in APIS and request["model"] == plan.get("model", "test-model"), "not found", 404)
     need(request.get("stream") is True, "this server only streams")
     history = json.dumps(request.get("messages", request.get("input")))
     number = 0
@@ -115,8 +117,6 @@ class Handler(http.server.BaseHTTPRequestHandler):
         for event in events[:-1] if plan.get("break") else events:
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {conversation.arguments(event)}\n\n".encode())
-            while plan.get("hold") and not (folder / "go").exists():
-                time.sleep(0.02)
 
     def log_message(self, *arguments):
         pass

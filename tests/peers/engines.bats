@@ -51,3 +51,15 @@ drive() {
 @test "codex exec investigates in the sandbox, through the relay" {
     drive codex openai-responses "$MODULES/.bin/codex" exec_command cmd
 }
+
+@test "codex runs a script, which is the one tool that it gives its newer models" {
+    use_agent openai-responses $'engine = codex\ndeadline = 50s'
+    sed -i 's/test-model/gpt-6.1-sol/' hookline.conf
+    printf '[engine codex]\nrun = %s\nread = %s\n' "$MODULES/.bin/codex" "$MODULES" | configure
+    PLAN='{model: "gpt-6.1-sol"}' script \
+        '{calls: [["exec", "text((await tools.exec_command({cmd: \("cat \($log)" | tojson)})).output)"]]}' \
+        '{report: {conclusion: "So.", observed: [{text: "True.", call: "c2", quote: "by worker-7"}]}}'
+    run -0 --separate-stderr nsenter --target "$PID" --net hook-probe < <(event e1)
+    equal "$(report '[.conclusion, .observed[].text]')" '["So.","True."]'
+    equal "$(sent '.headers["x-openai-internal-codex-responses-lite"]' | uniq)" true
+}
