@@ -145,8 +145,18 @@ END
 
 @test "the rule that show offers allows a literal star, and nothing else" {
     propose "$PWD/mend '*.gz' 'a #b'" "$PWD/mend x.gz 'a #b'"
-    { echo '[fix offered]' && hook-approve show --text "$PROPOSAL" | grep -m 1 'allow = '; } | configure
+    offered=$(hook-approve show --text "$PROPOSAL" | grep -m 1 'allow = ')
+    configure <<<$'[fix offered]\n'"$offered"
     equal "$(hook-approve show "$PROPOSAL" | jq -c .allowed_by)" '["offered",null]'
+}
+
+@test "a runbook's fix states its blast radius, which is shown and signed" {
+    printf '%s\n' 'for = rule="QueueLong"' '[value queue]' 'from = queue' '[fix step]' "run = $PWD/mend" \
+        'risk = Some.' 'blast-radius = Only the {queue} queue.' 'undo = None.' | runbook queue
+    PROPOSAL=$(event e1 '{labels: {queue: "mail"}}' | hook-judge | hook-probe | jq -r 'select(.kind == "proposal").id')
+    contains "$(hook-approve show --text "$PROPOSAL")" "radius  Only the mail queue."
+    run ! hook-approve sign --key key --yes < <(hook-approve show --json "$PROPOSAL" | sed 's/Only the/Not the/')
+    contains "$output" digest
 }
 
 @test "a wildcard matches within one word, and never climbs, makes an option or names the program" {

@@ -120,7 +120,7 @@ checks_running() { [ "$(pgrep -cf "^sh -c until . -e $PWD/gate/open")" -eq "$1" 
 @test "a report says so when the alert is about another host, or a folder that is not here" {
     echo_runbook
     investigate e1 '{labels: {queue: "a", instance: "elsewhere.example:9100"}}'
-    contains "$(picked report '.unknown[]')" "the alert names elsewhere.example:9100"
+    contains "$(picked report '.unknown[]')" "the alert names elsewhere.example, and"
     investigate e2 "{labels: {queue: \"a\", instance: \"$(uname -n):9100\"}}"
     equal "$(picked report .unknown)" '[]'
     disk_alert "$PWD/absent"

@@ -12,8 +12,8 @@ static const char *const migrations[] = {
     "CREATE TABLE endorsements (proposal TEXT NOT NULL, approval TEXT NOT NULL,"
     "  PRIMARY KEY (proposal, approval)) WITHOUT ROWID;"
     "CREATE TABLE queued_presses (press TEXT NOT NULL UNIQUE, config TEXT NOT NULL);",
-    "CREATE TABLE spent_nonces (nonce TEXT PRIMARY KEY) WITHOUT ROWID;"
-    "CREATE TABLE freezes (record TEXT NOT NULL);",
+    ("CREATE TABLE spent_nonces (nonce TEXT PRIMARY KEY) WITHOUT ROWID;"
+     "CREATE TABLE freezes (record TEXT NOT NULL);"),
 };
 
 void fix_release(struct fix *fix) {
