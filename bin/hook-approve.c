@@ -13,6 +13,7 @@
 #include "executor/executor.h"
 #include "ledger/query.h"
 #include "ledger/wake.h"
+#include "plan/sign.h"
 #include "record/proposal.h"
 #include "json/field.h"
 
@@ -22,6 +23,7 @@
 static struct {
     const char *key;
     const char *life;
+    const char *node;
     const char *reason;
     bool all;
     bool check;
@@ -211,6 +213,15 @@ static bool run_submit(const struct invocation *invocation, struct error *error)
            carry_out(&desk, invocation->config_path, approval, error);
 }
 
+static bool run_plan(const struct invocation *invocation, struct error *error) {
+    return plan_sign(&(struct plan_order){.path = invocation->operands[0],
+                                          .node = options.node,
+                                          .key = options.key,
+                                          .life = options.life,
+                                          .yes = options.yes},
+                     error);
+}
+
 static bool announce(const struct desk *desk, const json_t *record, const char *sentence,
                      struct error *error) {
     if (!ledger_commit(desk->ledger, error) || !ledger_sync(desk->ledger, error))
@@ -283,6 +294,8 @@ static const struct cli_verb verbs[] = {
     {"sign", "--key SSH_KEY [--life DURATION] [--yes] [FILE]",
      "on any machine, sign what \"show --json\" printed", 0, 1, true, run_sign},
     {"submit", "[FILE]", "hand in what \"sign\" printed, and run the fix", 0, 1, .run = run_submit},
+    {"plan", "--node NAME --key SSH_KEY [--life DURATION] [--yes] [FILE]",
+     "sign a plan for a work node; see hookline-work(7)", 0, 1, true, run_plan},
     {"freeze", "[--reason TEXT]", "stop all fixes", 0, 0, true, run_freeze},
     {"thaw", "[--reason TEXT]", "allow them again", 0, 0, true, run_thaw},
     {"export", "ID FOLDER", "write out an approval for ssh-keygen to verify", 2, 2,
@@ -302,11 +315,12 @@ static const struct cli_option option_table[] = {
     {"json", 0, NULL, "print JSON lines, even on a terminal", PRINTING_VERBS " sign",
      .flag = &options.json},
     {"key", 'k', "SSH_KEY", "sign with this key, or with the agent's key of this .pub",
-     "approve sign", .value = &options.key},
-    {"life", 0, "DURATION", "how long the signature lasts", "sign", .value = &options.life},
+     "approve plan sign", .value = &options.key},
+    {"life", 0, "DURATION", "how long the signature lasts", "plan sign", .value = &options.life},
+    {"node", 0, "NAME", "the work node that may carry it out", "plan", .value = &options.node},
     {"reason", 'r', "TEXT", "record why", "reject freeze thaw", .value = &options.reason},
     {"text", 0, NULL, "print for people, even into a pipe", PRINTING_VERBS, .flag = &options.text},
-    {"yes", 'y', NULL, "do not ask before signing", "approve sign", .flag = &options.yes},
+    {"yes", 'y', NULL, "do not ask before signing", "approve plan sign", .flag = &options.yes},
     {0},
 };
 

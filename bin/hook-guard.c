@@ -12,6 +12,7 @@ enum { HOOK_BLOCKS = 2, DENIED = 1 };
 static struct {
     bool json;
     bool text;
+    bool work;
 } options;
 
 static json_t *verdict_on(const struct policy *policy, const char *command, size_t length) {
@@ -65,7 +66,7 @@ static bool classify_argument(const struct policy *policy, const char *command,
 
 static bool run_classify(const struct invocation *invocation, struct error *error) {
     AUTO_POLICY *policy = NULL;
-    if (!policy_load(&policy, invocation->config, error))
+    if (!policy_load_as(&policy, invocation->config, options.work, error))
         return false;
     if (invocation->count > 0)
         return classify_argument(policy, invocation->operands[0], error);
@@ -76,9 +77,10 @@ static bool run_classify(const struct invocation *invocation, struct error *erro
 
 static bool run_policy(const struct invocation *invocation, struct error *error) {
     AUTO_POLICY *policy = NULL;
-    if (!policy_load(&policy, invocation->config, error))
+    if (!policy_load_as(&policy, invocation->config, options.work, error))
         return false;
-    printf("%s", policy_shipped_text());
+    AUTO_FREE char *shipped = policy_shipped_text(options.work);
+    printf("%s", shipped);
     return true;
 }
 
@@ -104,6 +106,7 @@ static const struct cli_option option_table[] = {
     {"json", 0, NULL, "print JSON, even on a terminal", "classify", .flag = &options.json},
     {"text", 0, NULL, "print the decision on an argument as text", "classify",
      .flag = &options.text},
+    {"work", 0, NULL, "go by a work node's rules", "classify policy", .flag = &options.work},
     {0},
 };
 

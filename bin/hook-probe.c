@@ -7,6 +7,7 @@
 #include "ledger/wake.h"
 #include "mcp/survey.h"
 #include "probe/reach.h"
+#include "probe/remote.h"
 #include "probe/selftest.h"
 #include "probe/serve.h"
 #include "record/crew.h"
@@ -24,6 +25,7 @@
 enum { USUALLY_LISTED = 20 };
 
 static struct {
+    const char *host;
     bool all;
     bool json;
     bool text;
@@ -127,7 +129,7 @@ static char *join_words(char *const *operands) {
 
 static bool ask(const struct worksite *site, char *const *operands, struct error *error) {
     AUTO_FREE char *question = join_words(operands);
-    return request_ask(site, question, error);
+    return request_ask(site, question, options.host, error);
 }
 
 static bool follow(const struct worksite *site, char *const *operands, struct error *error) {
@@ -227,6 +229,8 @@ static bool run_exec(const struct invocation *invocation, struct error *error) {
 }
 
 static bool run_selftest(const struct invocation *invocation, struct error *error) {
+    if (options.host != NULL)
+        return remote_selftest(invocation->config, options.host, prints_text(), error);
     return selftest_print(invocation->config, prints_text(), error);
 }
 
@@ -277,6 +281,7 @@ static bool run_distill(const struct invocation *invocation, struct error *error
 
 static const struct cli_option option_table[] = {
     {"all", 'a', NULL, "list every run, not only the latest", "list", .flag = &options.all},
+    {"host", 0, "NAME", "do it on that [host]", "ask selftest", .value = &options.host},
     {"json", 0, NULL, "print JSON lines, even on a terminal", FOR_PEOPLE, .flag = &options.json},
     {"text", 0, NULL, "print for people, even into a pipe", FOR_PEOPLE, .flag = &options.text},
     {0},
@@ -285,7 +290,8 @@ static const struct cli_option option_table[] = {
 static const struct cli_verb verbs[] = {
     {"", NULL, "investigate the critical and high events, and the tasks, on stdin",
      .run = run_filter},
-    {"ask", "QUESTION", "investigate a question now", 1, CLI_ANY_NUMBER, .run = run_ask},
+    {"ask", "[--host NAME] QUESTION", "investigate a question now", 1, CLI_ANY_NUMBER,
+     .run = run_ask},
     {"follow", "RUN QUESTION", "ask more of a run, or of an episode, with all that it gathered", 2,
      CLI_ANY_NUMBER, .run = run_follow},
     {"list", "[-a]", "list the runs that are waiting, running or recent", .run = run_list},
@@ -309,8 +315,8 @@ static const struct cli_verb verbs[] = {
      .run = run_serve},
     {"exec", "-- COMMAND [ARGUMENT ...]", "run one command in the investigator's sandbox", 1,
      CLI_ANY_NUMBER, .run = run_exec},
-    {"selftest", NULL, "try each kind of write in the sandbox, and print the measured posture",
-     .run = run_selftest},
+    {"selftest", "[--host NAME]",
+     "try each kind of write in the sandbox, and print the measured posture", .run = run_selftest},
     {"work", "LANE", NULL, 1, 1, .run = run_worker},
     {0},
 };

@@ -153,9 +153,9 @@ END
 @test "a runbook's fix states its blast radius, which is shown and signed" {
     printf '%s\n' 'for = rule="QueueLong"' '[value queue]' 'from = queue' '[fix step]' "run = $PWD/mend" \
         'risk = Some.' 'blast-radius = Only the {queue} queue.' 'undo = None.' | runbook queue
-    PROPOSAL=$(event e1 '{labels: {queue: "mail"}}' | hook-judge | hook-probe | jq -r 'select(.kind == "proposal").id')
-    contains "$(hook-approve show --text "$PROPOSAL")" "radius  Only the mail queue."
-    run ! hook-approve sign --key key --yes < <(hook-approve show --json "$PROPOSAL" | sed 's/Only the/Not the/')
+    id=$(event e1 '{labels: {queue: "mail"}}' | hook-judge | hook-probe | jq -r 'select(.kind == "proposal").id')
+    contains "$(hook-approve show --text "$id")" "radius  Only the mail queue."
+    run ! hook-approve sign --key key --yes < <(hook-approve show --json "$id" | sed 's/Only the/Not the/')
     contains "$output" digest
 }
 

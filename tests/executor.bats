@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The executor, as the node calls it and as a node that was taken over might. The real sudo and
-# sshd are in peers/operator.bats and peers/fleet.bats.
+# sshd are in peers/operator.bats and peers/hosts.bats.
 # shellcheck disable=SC2154,SC2016 # bats sets stderr; jq has variables of its own.
 
 load fix

@@ -3,6 +3,7 @@
 #include "agent/brief.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "config/work.h"
 #include "probe/casefile.h"
 #include "probe/reach.h"
 #include "probe/runbook.h"
@@ -194,12 +195,23 @@ char *tools_names(void) {
     return list_join(&names, " ");
 }
 
+static bool may_write(const struct toolbox *toolbox, const struct tool *tool) {
+    return tool->use == use_shell && config_work(toolbox->inquiry->config) != NULL;
+}
+
+static const char *description_of(const struct toolbox *toolbox, const struct tool *tool) {
+    return may_write(toolbox, tool) ? "Runs a shell command, which may make a routine change. Name "
+                                      "each file that it moves or removes. No state of the shell "
+                                      "carries over to the next call."
+                                    : tool->description;
+}
+
 json_t *tools_offered(const struct toolbox *toolbox) {
     json_t *offered = json_array();
     for (size_t i = 0; i < COUNT(tools); i++)
-        json_array_append_new(offered,
-                              json_pack("{s:s, s:s, s:o}", "name", tools[i].name, "description",
-                                        tools[i].description, "schema", schema_of(&tools[i])));
+        json_array_append_new(offered, json_pack("{s:s, s:s, s:o}", "name", tools[i].name,
+                                                 "description", description_of(toolbox, &tools[i]),
+                                                 "schema", schema_of(&tools[i])));
     mcp_add_tools(toolbox->mcp, offered);
     for (size_t i = json_array_size(offered); i > 0; i--) {
         const char *name = field_text(json_array_get(offered, i - 1), "name");
@@ -308,6 +320,8 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
         json_auto_t *shown = redact_tree(&inquiry->redactor, members);
         AUTO_FREE char *summary = call_summary(shown);
         inquiry_wait(inquiry, summary);
+        if (may_write(toolbox, tool) && !inquiry_add_intent(inquiry, shown, error))
+            return false;
         tool->use(&use);
     }
     if (refusal != NULL || use.refusal.length > 0) {

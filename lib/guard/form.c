@@ -6,7 +6,8 @@
 static bool lends(const struct form *form, const struct rule *rule) {
     if (rule == form->rule)
         return form->subcommands == rule->path_length;
-    if (!(rule->traits & TRAIT_SHARED) || rule->path_length > form->subcommands)
+    if (!(rule->traits & TRAIT_SHARED) || (form->rule->traits & TRAIT_ALONE) ||
+        rule->path_length > form->subcommands)
         return false;
     for (size_t i = 0; i < rule->path_length; i++) {
         if (!shape_fits(form->path[i], rule->path[i], form->traits & TRAIT_ANY_CASE))

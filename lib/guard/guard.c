@@ -56,7 +56,8 @@ bool guard_allows(const struct policy *policy, const char *command, struct buffe
     for (char *hole = guard.refusal.message; (hole = strpbrk(hole, HOLES)) != NULL;)
         *hole = '*';
     buffer_clear(reason);
-    text_add_visible(reason, allowed ? "only reads" : guard.refusal.message);
+    const char *praise = policy->for_work ? "only reads, or makes a routine change" : "only reads";
+    text_add_visible(reason, allowed ? praise : guard.refusal.message);
     arena_release(&guard.arena);
     return allowed;
 }

@@ -21,6 +21,13 @@ struct policy;
 bool policy_load(struct policy **policy, const struct config *config, struct error *error);
 void policy_release(struct policy **policy);
 
+/*
+ * For work, routine changes count as reads do; see hookline-work(7). policy_load chooses that only
+ * in a process that has checked a signed plan.
+ */
+bool policy_load_as(struct policy **policy, const struct config *config, bool for_work,
+                    struct error *error);
+
 /* In hex, of the shipped and the user's text together. Lives as long as the policy. */
 const char *policy_digest(const struct policy *policy);
 
@@ -30,5 +37,6 @@ const char *policy_digest(const struct policy *policy);
  */
 bool guard_allows(const struct policy *policy, const char *command, struct buffer *reason);
 
-/* The rules that come with the programs, in the syntax of the user's file. */
-const char *policy_shipped_text(void);
+/* The rules that come with the programs, in the syntax of the user's file. The caller frees them.
+ */
+char *policy_shipped_text(bool for_work);

@@ -2,6 +2,7 @@
 #include "guard/policy.h"
 
 #include "base/file.h"
+#include "config/work.h"
 #include "guard/shape.h"
 
 #include <errno.h>
@@ -18,6 +19,10 @@ static const unsigned char shipped_text[] = {
 #include "guard/services.conf.inc"
 
 #include "guard/clusters.conf.inc"
+    0};
+
+static const unsigned char work_text[] = {
+#include "guard/work.conf.inc"
     0};
 
 static size_t bucket_of(const char *name, size_t length) {
@@ -71,22 +76,28 @@ static bool read_users_text(const char *path, struct buffer *text, struct error 
     return true;
 }
 
-bool policy_load(struct policy **result, const struct config *config, struct error *error) {
+bool policy_load_as(struct policy **result, const struct config *config, bool for_work,
+                    struct error *error) {
     AUTO_FREE char *path = path_from(config->folder, "policy");
     AUTO_BUFFER users = {0};
     if (!read_users_text(path, &users, error))
         return false;
     AUTO_POLICY *policy = xalloc(1, sizeof *policy);
-    const char *shipped = (const char *)shipped_text;
+    AUTO_FREE char *shipped = policy_shipped_text(for_work);
+    policy->for_work = for_work;
     policy->digest = digest_hex(digest_of_pair(shipped, buffer_text(&users)));
     if (!policy_parse(policy, "the shipped policy",
-                      arena_copy(&policy->arena, shipped, sizeof shipped_text - 1), error) ||
+                      arena_copy(&policy->arena, shipped, strlen(shipped)), error) ||
         !policy_parse(policy, path, arena_copy(&policy->arena, buffer_text(&users), users.length),
                       error))
         return false;
     *result = policy;
     policy = NULL;
     return true;
+}
+
+bool policy_load(struct policy **result, const struct config *config, struct error *error) {
+    return policy_load_as(result, config, config_work(config) != NULL, error);
 }
 
 void policy_release(struct policy **policy) {
@@ -100,6 +111,6 @@ const char *policy_digest(const struct policy *policy) {
     return policy->digest.text;
 }
 
-const char *policy_shipped_text(void) {
-    return (const char *)shipped_text;
+char *policy_shipped_text(bool for_work) {
+    return xformat("%s%s", (const char *)shipped_text, for_work ? (const char *)work_text : "");
 }

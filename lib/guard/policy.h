@@ -27,6 +27,7 @@ enum trait {
     TRAIT_ANY_CASE = 1 << 6,
     TRAIT_NEVER = 1 << 7,
     TRAIT_EXPORT = 1 << 8,
+    TRAIT_ALONE = 1 << 9, /* Borrows nothing from shared rules. */
 };
 
 struct rule {
@@ -50,6 +51,7 @@ struct rule_link {
 struct policy {
     struct arena arena;
     struct digest_text digest;
+    bool for_work; /* It lists changes as well as reads. */
     struct rule_link *buckets[POLICY_BUCKETS];
 };
 

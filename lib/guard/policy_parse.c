@@ -19,6 +19,7 @@ static const struct {
     {"ordered", TRAIT_ORDERED},
     {"leading", TRAIT_LEADING},
     {"any-case", TRAIT_ANY_CASE},
+    {"alone", TRAIT_ALONE},
     {"never", TRAIT_NEVER},
     {"export", TRAIT_EXPORT},
 };

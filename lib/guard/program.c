@@ -166,6 +166,17 @@ static bool try_rules(struct guard *guard, const char *program, const struct arg
     return false;
 }
 
+/* Advice on how to read would mislead here. Within wrappers, the innermost command is blamed. */
+static void explain_for_work(struct guard *guard, const struct argument *words, size_t count) {
+    static const char verdict[] = "is destructive, or is not known to be safe in this form";
+    if (strstr(guard->refusal.message, verdict) != NULL)
+        return;
+    AUTO_BUFFER typed = {0};
+    for (size_t i = 0; i < count && typed.length < SUGGESTION_LENGTH; i++)
+        buffer_printf(&typed, "%s%.*s", i > 0 ? " " : "", SHOWN(words[i].source));
+    error_set(&guard->refusal, EX_NOPERM, "\"%s\" %s; leave it to a person", typed.data, verdict);
+}
+
 bool judge_program(struct guard *guard, const struct argument *words, size_t count) {
     if (!shape_is_known(words->shape) || words->spread != SPREAD_ONE)
         return refuse(guard, "the program %.*s is not known until it runs; write its name out",
@@ -184,5 +195,7 @@ bool judge_program(struct guard *guard, const struct argument *words, size_t cou
     guard->depth += 8;
     const bool allowed = try_rules(guard, program, words, count);
     guard->depth -= 8;
+    if (!allowed && guard->policy->for_work)
+        explain_for_work(guard, words, count);
     return allowed;
 }

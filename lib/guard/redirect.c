@@ -15,6 +15,10 @@ static bool judge_write(struct guard *guard, const struct redirect *redirect, co
         return true;
     if (text_starts(target, "/dev/tcp/") || text_starts(target, "/dev/udp/"))
         return refuse(guard, "%.60s sends to the network; test a port with nc -z", target);
+    if (guard->policy->for_work)
+        return !shape_may_start(target, "/dev/") ||
+               refuse(guard, "%.*s may be a device; write to a file, and write its path out",
+                      SHOWN(redirect->target->source));
     return refuse(guard, "the redirection writes to %.*s; let the output be printed, or pipe it",
                   SHOWN(redirect->target->source));
 }

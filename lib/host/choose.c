@@ -101,3 +101,16 @@ const struct config_section *host_of_event(const struct config *config, const js
         host = host_called(config, names.items[i]);
     return host;
 }
+
+bool host_find(const struct config *config, const char *name, const struct config_section **host,
+               struct error *error) {
+    *host = config_find(config, "host", name);
+    if (*host != NULL)
+        return true;
+    struct nearest nearest = {.word = name};
+    config_foreach (other, config, "host")
+        nearest_offer(&nearest, other->name);
+    return nearest.best != NULL ? fail(error, EX_USAGE, "there is no [host %s]; the nearest is %s",
+                                       name, nearest.best)
+                                : fail(error, EX_USAGE, "there is no [host %s]", name);
+}

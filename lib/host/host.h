@@ -13,6 +13,10 @@ enum host_errand { HOST_PROBE, HOST_FIX, HOST_JUMP };
 /* The [host] that an event's labels name, or that a question was put to; or NULL for this one. */
 const struct config_section *host_of_event(const struct config *config, const json_t *event);
 
+/* The [host] that a person named. Fails with EX_USAGE, and the nearest name. */
+bool host_find(const struct config *config, const char *name, const struct config_section **host,
+               struct error *error);
+
 /* Adds the hosts that an event's labels name, likeliest first, with no scheme, port or path. */
 void host_names_in(const json_t *event, struct list *names);
 

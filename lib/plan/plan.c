@@ -32,10 +32,6 @@ static struct {
     const json_t *plan;
 } handed;
 
-bool plan_is_work_node(const struct config *config) {
-    return config_is_work_node(config);
-}
-
 void plan_hand_over(const json_t *event, const json_t *plan) {
     handed.event = event;
     handed.plan = plan;

@@ -3,9 +3,6 @@
 
 #include "probe/inquiry.h"
 
-/* Whether the configuration makes this a work node. */
-bool plan_is_work_node(const struct config *config);
-
 /*
  * Lets plan_admit consider a signed plan for that event, or with NULL no longer. It is held in this
  * process alone, and borrowed: so nothing that is stored or piped in can stand for a handoff, and

@@ -96,6 +96,19 @@ static const json_t *latest_call(const struct inquiry *inquiry) {
     return json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
 }
 
+bool inquiry_add_intent(struct inquiry *inquiry, const json_t *members, struct error *error) {
+    AUTO_FREE char *label = xformat("c%lld", (long long)inquiry->labels + 1);
+    const struct id call = id_derive(inquiry->id.text, label);
+    json_auto_t *intent = record_new("intent", id_derive(call.text, "intent").text);
+    field_copy(intent, inquiry->event, "episode");
+    field_set_text(intent, "cause", inquiry->id.text);
+    field_set_text(intent, "report", inquiry->id.text);
+    field_set_text(intent, "call", call.text);
+    field_copy(intent, members, "input");
+    return store_tree(inquiry->ledger, intent, error) && ledger_commit(inquiry->ledger, error) &&
+           ledger_sync(inquiry->ledger, error);
+}
+
 bool inquiry_add_call(struct inquiry *inquiry, const json_t *members,
                       const struct process_result *result, struct error *error) {
     AUTO_FREE char *doubt =

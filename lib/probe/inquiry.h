@@ -54,6 +54,9 @@ void inquiry_cut_short(struct inquiry *inquiry, const char *ended_by, const char
 
 void inquiry_wait(const struct inquiry *inquiry, const char *activity);
 
+/* Stores and syncs the input of the next call, so that no crash can hide a change that it makes. */
+bool inquiry_add_intent(struct inquiry *inquiry, const json_t *members, struct error *error);
+
 /*
  * Makes a call record of members and of what was printed, with secrets redacted; stores it, shows
  * it, and adds it to calls. Evidence that was out of reach is noted as unknown.

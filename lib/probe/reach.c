@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "config/work.h"
+#include "host/host.h"
 #include "sandbox/places.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ static void hide_configuration(const struct config *config, struct sandbox_plan 
                 list_add(&plan->hidden, section->entries[j].value);
         }
     }
+    host_files(config, &plan->hidden);
     if (*config->path == '\0')
         return;
     /* An editor's copies of the file hold whatever it does. */

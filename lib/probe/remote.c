@@ -246,8 +246,9 @@ json_t *remote_place(struct remote *remote, const char *path) {
 /* By now this node's secrets have been taken out of the errors too. */
 char *remote_advice(const struct remote *remote, const char *errors) {
     const char *redacted = strstr(errors, REDACTED);
-    const size_t length = redacted != NULL ? (size_t)(redacted - errors) : strlen(errors) + 1;
-    return remote->advice != NULL && strncmp(errors, remote->advice_for, length) == 0
-               ? xstrdup(remote->advice)
-               : NULL;
+    const bool is_latest =
+        remote->advice != NULL &&
+        (redacted != NULL ? strncmp(errors, remote->advice_for, (size_t)(redacted - errors)) == 0
+                          : text_is(errors, remote->advice_for));
+    return is_latest ? xstrdup(remote->advice) : NULL;
 }

@@ -1,6 +1,6 @@
 /*
  * Our side of "hook-probe serve". Each function does for another host what its namesake in venue.h
- * does. hookline-hosts(7) gives the protocol.
+ * does. Each request is a line of JSON, and so is its answer.
  */
 #pragma once
 
@@ -32,6 +32,6 @@ json_t *remote_place(struct remote *remote, const char *path);
 /* Known only for the errors of the latest command. */
 char *remote_advice(const struct remote *remote, const char *errors);
 
-/* "hook-probe selftest HOST": connects as a run would, runs one command, and prints what it met. */
+/* "hook-probe selftest --host": connects as a run would, runs a command, and prints what it met. */
 bool remote_selftest(const struct config *config, const char *name, bool as_text,
                      struct error *error);

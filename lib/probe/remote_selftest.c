@@ -3,20 +3,12 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "host/host.h"
 #include "json/field.h"
 
 #include <stdio.h>
 
 enum { WIDTH = 96 };
-
-static bool fail_unknown(const struct config *config, const char *name, struct error *error) {
-    struct nearest nearest = {.word = name};
-    config_foreach (host, config, "host")
-        nearest_offer(&nearest, host->name);
-    return nearest.best != NULL ? fail(error, EX_USAGE, "there is no [host %s]; the nearest is %s",
-                                       name, nearest.best)
-                                : fail(error, EX_USAGE, "there is no [host %s]", name);
-}
 
 static void add_text(struct buffer *out, const struct remote *remote, const json_t *measured) {
     const json_t *checks = json_object_get(measured, "checks"),
@@ -42,9 +34,9 @@ static void add_text(struct buffer *out, const struct remote *remote, const json
 
 bool remote_selftest(const struct config *config, const char *name, bool as_text,
                      struct error *error) {
-    const struct config_section *host = config_find(config, "host", name);
-    if (host == NULL)
-        return fail_unknown(config, name, error);
+    const struct config_section *host;
+    if (!host_find(config, name, &host, error))
+        return false;
     AUTO(remote_release) struct remote *remote = remote_new(host);
     json_auto_t *measured = NULL;
     const int64_t start = clock_elapsed();

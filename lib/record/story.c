@@ -181,6 +181,16 @@ static void tell_revision(const json_t *revision, struct buffer *out) {
                   field_text(revision, "target"), field_text(revision, "actor"));
 }
 
+static void tell_plan(const json_t *plan, struct buffer *out) {
+    const char *gap = strstr(field_text(plan, "statement"), "\n\n");
+    buffer_printf(out, "signed by %s for %s%s", field_text(plan, "actor"), field_text(plan, "node"),
+                  gap != NULL ? gap + 1 : "");
+}
+
+static void tell_intent(const json_t *intent, struct buffer *out) {
+    buffer_add_text(out, field_text(json_object_get(intent, "input"), "command"));
+}
+
 static void tell_unknown(const json_t *record, struct buffer *out) {
     tree_write(out, record);
 }
@@ -208,6 +218,8 @@ static teller *find_teller(const char *kind) {
         {"draft", tell_draft},
         {"revision", tell_revision},
         {"press", tell_press},
+        {"plan", tell_plan},
+        {"intent", tell_intent},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))

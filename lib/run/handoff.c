@@ -1,6 +1,7 @@
 #include "run/handoff.h"
 
 #include "base/text.h"
+#include "config/work.h"
 #include "ledger/wake.h"
 #include "model/redact.h"
 #include "plan/plan.h"
@@ -25,7 +26,7 @@ static char *title_of(const struct config *config, const json_t *plan) {
 /* Whatever is handed over becomes a run, so that a refusal is a report too. */
 bool handoff_carry_out(const struct worksite *site, const char *path, struct error *error) {
     const struct config *config = site->queue.config;
-    if (!plan_is_work_node(config))
+    if (!config_is_work_node(config))
         return fail(error, EX_CONFIG,
                     "this is no work node: that takes \"posture = danger-only\" in [probe]; see "
                     "hookline-work(7)");

@@ -4,9 +4,9 @@
  */
 #include "run/rehearse.h"
 
+#include "config/work.h"
 #include "engine/replay.h"
 #include "ledger/scratch.h"
-#include "plan/plan.h"
 #include "probe/report.h"
 #include "run/request.h"
 #include "json/field.h"
@@ -14,7 +14,7 @@
 static bool load_recorded(const struct queue *queue, const char *typed, struct run *run,
                           struct dossier *recorded, struct error *error) {
     struct id id;
-    if (plan_is_work_node(queue->config))
+    if (config_is_work_node(queue->config))
         return fail(error, EX_CONFIG,
                     "a work node rehearses nothing, since its commands can write");
     if (!request_find(queue, typed, &id, error) || !queue_load(queue, id.text, run, error) ||

@@ -3,6 +3,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "host/host.h"
 #include "ledger/query.h"
 #include "ledger/store.h"
 #include "record/record.h"
@@ -80,12 +81,17 @@ json_t *request_event(const char *source, const char *title) {
     return event;
 }
 
-bool request_ask(const struct worksite *site, const char *question, struct error *error) {
-    if (!check_question(question, error))
+bool request_ask(const struct worksite *site, const char *question, const char *host_name,
+                 struct error *error) {
+    const struct config_section *host = NULL;
+    if (!check_question(question, error) ||
+        (host_name != NULL && !host_find(site->queue.config, host_name, &host, error)))
         return false;
     AUTO_FREE char *clean = clean_question(site->queue.config, question, QUESTION_LIMIT);
     AUTO_FREE char *title = clean_question(site->queue.config, question, TITLE_LIMIT);
     json_auto_t *event = request_event("ask", title);
+    if (host != NULL)
+        field_set_text(event, "host", host->name);
     return request_case(site, event, clean, error);
 }
 

@@ -15,7 +15,8 @@ json_t *request_event(const char *source, const char *title);
 
 /* Each works in this process, beside whatever the workers are doing, and returns when it is done.
  */
-bool request_ask(const struct worksite *site, const char *question, struct error *error);
+bool request_ask(const struct worksite *site, const char *question, const char *host_name,
+                 struct error *error); /* A host_name of NULL is this host. */
 bool request_follow(const struct worksite *site, const char *typed, const char *question,
                     struct error *error);
 

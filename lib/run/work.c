@@ -5,6 +5,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "config/work.h"
 #include "engine/engine.h"
 #include "learn/learn.h"
 #include "ledger/query.h"
@@ -152,7 +153,7 @@ static bool investigate(struct job *job, struct error *error) {
     json_t *posture = NULL;
     struct error fault;
     note_what_steers(inquiry, runbooks);
-    if (plan_is_work_node(inquiry->config)) {
+    if (config_is_work_node(inquiry->config)) {
         if (!plan_admit(inquiry, &job->instructions, &job->request, error))
             return false;
         if (job->request == NULL)
@@ -238,6 +239,9 @@ static bool describe_case(struct job *job, struct error *error) {
             inquiry->unknown,
             "Whether all %lld alerts of this burst share a cause: the checks were for the first.",
             (long long)members.count);
+    AUTO_FREE char *left_out = venue_left_out(&job->venue, inquiry->config, members.events);
+    if (left_out != NULL)
+        inquiry_note_unknown(inquiry, left_out);
     if (job->run.question != NULL) {
         AUTO_FREE char *question = redact(&inquiry->redactor, job->run.question, QUESTION_LIMIT);
         field_set_text(inquiry->details, "question", question);
