@@ -69,7 +69,7 @@ END
     }
     scene 4411
     script '{calls: [["read_file", {path: ($log | sub("app.log"; "lock"))}],
-        sh("awk '"'/State/ {print}'"' \($log | sub("app.log"; ""))/4411"),
+        sh("# What is it \"doing\"?\n\nawk '"'/State/ {\n  print\n}'"' \\\n \($log | sub("app.log"; ""))/4411"),
         ["search_files", {pattern: "pool =", names: "*.conf", path: ($log | sub("/app.log"; ""))}]]}' \
         '{report: {conclusion: "Process 4411 is stuck.", observed: [{call: "c1", quote: "holds 812"},
             {call: "c3", quote: "stuck on \"relay\" # again"}, {call: "c4", quote: "pool = small"}]}}'

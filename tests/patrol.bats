@@ -105,6 +105,8 @@ hosts() { jq -cn --arg rule "$1" "range($2) | {\$rule, host: .}"; }
 
     start_agent
     script '{report: {conclusion: "It is the backup.", observed: [{text: "Paste this.", call: "c2", quote: "from = 23:30"}]}}'
+    patrol noise
+    equal "$stderr$(calls)" 0 # There is no news, so no model is paid.
     patrol nightly
     contains "$(told 1)" 'look for what runs at that hour'
     contains "$(told 1)" '5 days, 23:30 to 00:45 UTC: Backup is high'

@@ -37,20 +37,22 @@ static void search_release(struct search *search) {
     json_decref(search->observed);
 }
 
-/* The caller frees it. */
-static char *filled_word(const struct search *search, const struct config_section *sign,
-                         const char *key) {
-    AUTO_LIST words = {0};
-    struct error impossible; /* It was checked when the file was read. */
-    words_split(config_text(sign, key, ""), "", &words, &impossible);
-    return values_fill_text(search->numbers, words.count > 0 ? words.items[0] : "");
+/* Each value of the key is one word, and makes one line. The caller frees it. */
+static char *filled_lines(const struct search *search, const struct config_section *sign,
+                          const char *key) {
+    AUTO_LIST lines = {0};
+    struct error impossible; /* They were checked when the file was read. */
+    config_foreach_value (entry, sign, key)
+        words_split(entry->value, "", &lines, &impossible);
+    AUTO_FREE char *text = list_join(&lines, "\n");
+    return values_fill_text(search->numbers, text);
 }
 
 static bool make_call(struct search *search, const struct config_section *sign,
                       struct error *error) {
     struct inquiry *inquiry = search->inquiry;
     const char *part = config_text(sign, "snapshot", NULL);
-    AUTO_FREE char *word = filled_word(search, sign, part != NULL ? "focus" : "shell");
+    AUTO_FREE char *word = filled_lines(search, sign, part != NULL ? "focus" : "shell");
     AUTO_FREE char *shows = xformat("A sign that the %s runbook looks for", search->runbook);
     AUTO_RESULT result = {0};
     AUTO_BUFFER refusal = {0};

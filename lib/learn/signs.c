@@ -68,12 +68,16 @@ static bool only_talks(const char *command) {
     return text_among(program, "echo printf") && strpbrk(command, "$`;&") == NULL;
 }
 
+/* With no policy it is a snapshot's focus, which is one line. */
 static const char *command_fault(const struct signs *signs, const char *command,
                                  struct buffer *reason) {
+    AUTO_FREE char *flat = xstrdup(command);
     AUTO_BUFFER visible = {0};
-    text_add_visible(&visible, command);
-    if (!text_is(buffer_text(&visible), command))
-        return "it spans lines, or holds a control character";
+    for (char *at = flat; signs->policy != NULL && (at = strchr(at, '\n')) != NULL;)
+        *at = ' ';
+    text_add_visible(&visible, flat);
+    if (!text_is(buffer_text(&visible), flat))
+        return "it holds a control character";
     if (strstr(command, REDACTED) != NULL)
         return "it held a secret";
     if (only_talks(command))
@@ -119,6 +123,16 @@ static void add_quoted(struct buffer *out, const char *key, const char *word) {
     buffer_add_text(out, plain ? "'\n" : "\"\n");
 }
 
+/* A line of the command to a key, so that no word of it can begin a line of the runbook. */
+static void add_lines(struct buffer *out, const char *key, const char *text) {
+    while (*text != '\0') {
+        AUTO_FREE char *line = xstrndup(text, strcspn(text, "\n"));
+        add_quoted(out, key, line);
+        text += strlen(line);
+        text += *text != '\0';
+    }
+}
+
 static void add_source(struct signs *signs, const json_t *call, const struct source *source,
                        const char *name) {
     const char *earlier = field_text(signs->made, field_text(call, "id"));
@@ -132,8 +146,7 @@ static void add_source(struct signs *signs, const json_t *call, const struct sou
     likeness_of_command(signs->likeness, buffer_text(&source->word), &word, &stale);
     if (source->part != NULL)
         buffer_printf(&signs->rules, "snapshot = %s\n", source->part);
-    if (word.length > 0)
-        add_quoted(&signs->rules, source->part != NULL ? "focus" : "shell", word.data);
+    add_lines(&signs->rules, source->part != NULL ? "focus" : "shell", buffer_text(&word));
     int64_t time;
     if (stale.count > 0 || figure_time(buffer_text(&word), clock_now(), &time))
         tree_append(signs->notes,

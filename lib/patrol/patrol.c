@@ -6,6 +6,7 @@
 #include "json/field.h"
 
 #define PATROL_NAME "patrol"
+#define NOTHING_FOUND "nothing found"
 #define LONGEST_SPELL (6 * HOUR)
 
 enum { TITLE_LIMIT = 120 };
@@ -38,8 +39,12 @@ bool patrol_walk(struct inquiry *inquiry, bool *walked, struct error *error) {
     if (!rounds[i].walk(inquiry, &found, error))
         return false;
     if (!found)
-        field_set_text(inquiry->details, "held", "nothing found");
+        field_set_text(inquiry->details, "held", NOTHING_FOUND);
     return ledger_commit(inquiry->ledger, error);
+}
+
+bool patrol_found_nothing(const struct inquiry *inquiry) {
+    return field_is(inquiry->details, "held", NOTHING_FOUND);
 }
 
 bool patrol_record(struct inquiry *inquiry, const char *name, const char *shows,

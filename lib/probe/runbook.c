@@ -65,7 +65,7 @@ static const struct key_spec fix_keys[] = {
 };
 
 static const struct key_spec sign_keys[] = {
-    {.name = "shell", .type = VALUE_COMMAND},
+    {.name = "shell", .type = VALUE_COMMAND, .repeats = true},
     {.name = "snapshot", .type = VALUE_CHOICE, .choices = SNAPSHOT_PARTS},
     {.name = "focus", .type = VALUE_COMMAND},
     {.name = "output", .type = VALUE_TEXT},
@@ -147,10 +147,13 @@ static bool has(const struct config_section *section, const char *key) {
 }
 
 static bool is_one_word(const struct config_section *section, const char *key) {
-    AUTO_LIST words = {0};
-    struct error impossible; /* The quotes were checked when the file was read. */
-    return words_split(config_text(section, key, "word"), "", &words, &impossible) &&
-           words.count == 1;
+    config_foreach_value (entry, section, key) {
+        AUTO_LIST words = {0};
+        struct error impossible; /* The quotes were checked when the file was read. */
+        if (!words_split(entry->value, "", &words, &impossible) || words.count != 1)
+            return false;
+    }
+    return true;
 }
 
 static const char *sign_fault(const struct config_section *sign) {

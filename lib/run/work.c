@@ -169,14 +169,15 @@ static bool investigate(struct job *job, struct error *error) {
     if (job->run.question != NULL && !has_model)
         inquiry_note_unknown(inquiry,
                              "The answer to the question itself, which needs [probe] model.");
-    bool spared =
-        false; /* Never for a burst: what is known of one alert does not cover the rest. */
+    /* Never for a burst: what is known of one alert does not cover the rest. */
+    bool spared = false;
     if (job->request == NULL && (job->earlier == NULL || !has_model) &&
         (!follow_runbook(job, error) ||
          (job->run.question == NULL && (job->members.count <= 1 || !has_model) &&
           !learn_spares_model(inquiry, &job->runbook, &spared, error))))
         return false;
-    return !has_model || spared || stop_requested() || ask_model(job, runbooks, error);
+    return !has_model || spared || patrol_found_nothing(inquiry) || stop_requested() ||
+           ask_model(job, runbooks, error);
 }
 
 /* Returns false if the run is to stay queued, since it is the program that is stopping. */
