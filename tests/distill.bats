@@ -79,6 +79,7 @@ END
     jq -r .text draft
     contains "$(calls) $(report .conclusion)" "0 Process 977 is stuck."
     equal "$(picked call .what | xargs)" "depth sign2 sign3 sign4"
+    contains "$(hook-notify <<<"$output" 2>&1 >/dev/null)" "> $PWD/logs//977"
 }
 
 @test "a model's words cannot become a rule, and no later model is given them" {

@@ -31,14 +31,16 @@ static void add_sentences(json_t *card, const char *heading, const json_t *sente
 
 /* A model chose the command, so the reader is shown that too: echo would print anything. */
 static void add_observation(json_t *card, const json_t *observation) {
-    const char *from = field_text(observation, "from");
-    AUTO_FREE char *text =
-        xformat("%s%.*s%s%s", *from != '\0' ? "$ " : "", (int)strcspn(from, "\n"), from,
-                *from != '\0' ? "\n" : "", field_text(observation, "quote"));
+    AUTO_LIST lines = {0};
+    AUTO_BUFFER text = {0};
+    list_split(&lines, field_text(observation, "from"), "\n");
+    for (size_t i = 0; i < lines.count; i++)
+        buffer_printf(&text, "%s %s\n", i == 0 ? "$" : ">", lines.items[i]);
+    buffer_add_text(&text, field_text(observation, "quote"));
     AUTO_FREE char *heading = xstrdup(field_text(observation, "text"));
     if (text_ends(heading, "."))
         heading[strlen(heading) - 1] = '\0';
-    card_add_section(card, heading, text, true);
+    card_add_section(card, heading, buffer_text(&text), true);
 }
 
 static void add_review(json_t *card, const json_t *report) {
