@@ -35,8 +35,8 @@ ending() { report '[.outcome, .ended_by, .model_calls]'; }
     chmod 666 logs/app.log
     export OPERATORS_OWN=set-in-the-shell
     # Reversed, since redaction would hide a key that the CLI could see.
-    script '{calls: [["run", {command: "cat \($log)"}], ["run", {command: "env | rev; ls -A ~; echo x >~/x && echo scratch"}],
-            ["run", {command: "rev '"$PWD"'/model.key; echo changed >\($log)"}]]}' \
+    script '{calls: [["run", {command: "cat \($log)"}], ["run", {command: "env | rev; ls -A ~; flock ~/x echo scratch"}],
+            ["run", {command: "rev '"$PWD"'/model.key; echo changed >\($log); flock -s \($log) true"}]]}' \
         '{report: {conclusion: "worker-7 did it.", steps: [{argv: ["kill", "7"]}], observed: [
             {text: "True.", call: "c2", quote: "pool exhausted by worker-7"},
             {text: "Made up.", call: "c2", quote: "disk full"}]}}'
@@ -46,7 +46,9 @@ ending() { report '[.outcome, .ended_by, .model_calls]'; }
     equal "$(stored call '.label // .what' | xargs) $(stored proposal '.steps[].argv')" 'c1 model c2 c3 c4 model ["kill","7"]'
     local seen
     seen=$(tool_calls .output)
-    for words in $'\nscratch' 'model.key: Permission denied' 'app.log: Permission denied'; do contains "$seen" "$words"; done
+    for words in $'\nscratch' 'model.key: Permission denied' 'app.log: Permission denied' 'Operation not permitted'; do
+        contains "$seen" "$words"
+    done
     seen=$(rev <<<"$seen")
     contains "$seen" OPENAI_API_KEY=
     [[ $seen =~ HOME=[^$'\n']*hookline-scratch ]]
