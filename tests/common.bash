@@ -23,8 +23,9 @@ common_setup() {
 common_teardown() {
     local pid
     for pid in "${STARTED[@]}"; do
-        kill "$pid" 2>/dev/null || true
+        # In this order: a SIGCONT that met LeakSanitizer stopping the process would hang it.
         kill -CONT "$pid" 2>/dev/null || true
+        kill "$pid" 2>/dev/null || true
     done
     for pid in "${STARTED[@]}"; do wait "$pid" 2>/dev/null || true; done
     eventually all_quiet

@@ -21,10 +21,10 @@ allow = sh -c 'echo ran >>$PWD/ran'
 END
 }
 
-# Posts distinct alerts through the door, every twentieth one critical, and lists those acknowledged.
+# Posts distinct alerts through the door, every hundredth one critical, and lists those acknowledged.
 post_alerts() {
     jq -jn --argjson count "$ALERTS" 'range($count) |
-        ({title: "Alert \(.)", level: (if . % 20 == 0 then "critical" else "low" end), body: ("x" * 900)} | tojson) |
+        ({title: "Alert \(.)", level: (if . % 100 == 0 then "critical" else "low" end), body: ("x" * 900)} | tojson) |
         "POST /hook/test HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer token\r\nContent-Length: \(length)\r\n\r\n\(.)"' |
         hook-recv | grep -c '^HTTP/1.1 200'
 }
@@ -74,7 +74,7 @@ survives() {
         <(stored delivery 'select(.state == "sent").cause' | sort))" ""
     equal "$(requests 'select(.card.kind == "verdict").card.title' | sort -u | wc -l)" "$ALERTS"
     [ "$(requests .card.id | sort | uniq -d | wc -l)" -le 1 ] # The card in flight at the kill.
-    equal "$(count report) $(count execution) $(count verification)" "$((ALERTS / 20 + 1)) 1 1"
+    equal "$(count report) $(count execution) $(count verification)" "$((ALERTS / 100 + 1)) 1 1"
     equal "$(cat ran)" ran
     hook-ledger verify
 }

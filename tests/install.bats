@@ -9,6 +9,13 @@ copy_sources() {
     cd source || return
 }
 
+# Only what names an installed path needs compiling again.
+reuse_objects() {
+    cp -R "$ROOT/build/obj" build
+    grep -rlE 'HOOK_(SYSCONFDIR|DATADIR)' bin lib | sed 's|^|build/obj/|; s/c$/o/' | xargs rm
+    find build/obj -name '*.d' -delete
+}
+
 @test "the demo goes from a real fault to a fix that held, and leaves nothing behind" {
     mkdir scratch
     TMPDIR=$PWD/scratch run -0 "$ROOT/examples/demo/run"
@@ -33,6 +40,7 @@ copy_sources() {
     top=$PWD
     copy_sources
     ./configure --prefix="$top/the prefix" --sysconfdir "$top/etc" CFLAGS=-O0
+    reuse_objects
     make install DESTDIR="$top/staged" >/dev/null
     cp -R "$top/staged$top/the prefix" "$top/the prefix"
     make uninstall DESTDIR="$top/staged" >/dev/null
