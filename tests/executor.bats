@@ -51,7 +51,7 @@ declines() { # REASON HOST STEP [CHANGE]
     ran one
     equal "$(stored execution '[.outcome, .steps[0].output, .steps[0].user]')" "[\"done\",\"mended\\n\",\"$(id -un)\"]"
     [[ $(stored execution '.steps[1].output') == $'1\n2\n'*'bytes cut]'*$'\n100000' ]]
-    HOOK_STATE=$HERE.state
+    export HOOK_STATE=$HERE.state
     equal "$(stored execution '[.step, .actor, .outcome]' | paste -sd' ')" '[1,"oncall","done"] [2,"oncall","done"]'
     hook-approve export "$PROPOSAL" proof
     ssh-keygen -Y verify -n hookline -f signers -I oncall -s proof/statement.sig <proof/statement

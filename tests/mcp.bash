@@ -12,6 +12,7 @@ enrol() {
 stdio_server() {
     plan_server "$1" "$2"
     cp "$ROOT/tests/helpers/mcp.py" servers
+    # shellcheck disable=SC2016 # These variables are for jq.
     enrol "$1" '{command: "python3", args: ["-S", "\($here)/servers/mcp.py", "stdio",
         "\($here)/servers/\($name)"]} + '"${3:-"{}"}"
     configure <<<'read = servers'

@@ -13,12 +13,9 @@ const struct key_spec fix_keys[] = {
 };
 
 const struct key_spec approve_keys[] = {
-    {.name = "executor", .type = VALUE_COMMAND},
-    {.name = "life", .type = VALUE_DURATION},
-    {.name = "quiet", .type = VALUE_DURATION},
-    {.name = "signers", .type = VALUE_PATH},
-    {.name = "wait", .type = VALUE_DURATION},
-    {0},
+    {.name = "executor", .type = VALUE_COMMAND}, {.name = "life", .type = VALUE_DURATION},
+    {.name = "quiet", .type = VALUE_DURATION},   {.name = "signers", .type = VALUE_PATH},
+    {.name = "wait", .type = VALUE_DURATION},    {0},
 };
 
 const struct key_spec approver_keys[] = {

@@ -3,7 +3,8 @@
 usage: mcp.py stdio|http PLAN
 
 Over HTTP it writes its port to PLAN.port, and each request, as a JSON line, to PLAN.requests.
-On stdio it runs in the sandbox, so its folder and PLAN's must be in its "read". PLAN is a JSON object:
+On stdio it runs in the sandbox, so its folder and PLAN's must be in its "read".
+PLAN is a JSON object:
 
   stateless  true for the generation of 2026; otherwise it wants a handshake
   version    the version that it answers the handshake with
@@ -166,7 +167,8 @@ def answer(peer, session, message):
     try:
         result = serve(peer, session, message["method"], message.get("params", {}))
     except Refusal as refusal:
-        peer.send({"id": message["id"], "error": {"code": refusal.code, "message": refusal.message}})
+        error = {"code": refusal.code, "message": refusal.message}
+        peer.send({"id": message["id"], "error": error})
         return
     if result is not None:
         kind = {"resultType": "complete"} if plan.get("stateless") else {}
