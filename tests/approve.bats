@@ -44,6 +44,7 @@ load fix
     run -77 on_terminal '[y/N]' n "${laptop[@]}"
     contains "$output" "Step 1    $PWD/mend one"
     [ ! -s approval ]
+    DISPLAY=:0 SSH_ASKPASS=absent run -0 on_terminal passphrase secret hook-approve sign -k key -y proposal
     printf '#!/bin/sh\necho secret\n' >askpass && chmod +x askpass
     SSH_ASKPASS=./askpass SSH_ASKPASS_REQUIRE=force run -0 on_terminal '[y/N]' y "${laptop[@]}"
     [ ! -e nowhere ]
@@ -104,6 +105,20 @@ END
     refused "the alert has ended" hook-approve submit approval
 }
 
+@test "two proposals of the same steps make one fix, and of two fixes only the later is credited" {
+    allowed "$PWD/mend one"
+    follow() { hook-probe follow "$(stored proposal .episode | head -n 1)" again | jq -r 'select(.kind == "proposal").id'; }
+    twin=$(follow)
+    approve
+    PROPOSAL=$twin run -77 approve
+    contains "$output" "the same steps have been decided since"
+    PROPOSAL=$(follow) approve
+    ran "one one"
+    recover >/dev/null
+    equal "$(stored verification '[.held, .reason]' | sort | paste -sd' ')" \
+        '[null,"the alert ended only after a later fix began"] [true,"the alert ended after the fix began"]'
+}
+
 @test "a key that an agent holds signs as well" {
     allowed "$PWD/mend"
     socket=$(mktemp -u)
@@ -125,10 +140,15 @@ END
     approve
 }
 
-@test "with no signers file nobody can sign" {
+@test "with no signers file nobody can sign; a slip in it is named, and its encoding does not matter" {
     allowed "$PWD/mend"
     rm signers
     refused "nobody may sign" approve
+    cp key.pub signers
+    refused "lacks the person's name" approve
+    printf '\xef\xbb\xbfoncall %s\r\n\r\n# The end' "$(<key.pub)" >signers
+    run -0 approve
+    equal "$(picked approval .actor)" oncall
 }
 
 @test "a step that no rule allows stops the whole fix, until a rule is added" {
@@ -173,6 +193,7 @@ END
     API_KEY=secret run -0 approve
     equal "$(cat ran)" '$(id); * >x'
     lacks "$output" API_KEY
+    contains "$output" "HOME=$(getent passwd "$(id -u)" | cut -d: -f6)\\n"
 }
 
 @test "a fix stops at its first failure, is never run again, and takes no credit for a recovery" {
@@ -374,6 +395,24 @@ END
     approve
     run -0 hook-approve < <(event e2 '{status: "resolved", receipt: "r2"}' | hook-judge)
     equal "$(picked verification '[.held, .ended_by_itself]')" '[null,true]'
+}
+
+@test "a flapping alert that settles proves nothing of a fix made while it rested, or that it outlasted" {
+    clock 09:00:00
+    configure <<<$'[judge]\nflap-count = 2'
+    allow "$PWD/mend"
+    say() { event "$1$2" "{rule: \"$1\", fingerprint: \"$1\", status: \"$3\"}"; }
+    { say rests 1 firing && say rests 2 resolved && say flaps 1 firing && say flaps 2 resolved; } | hook-judge >/dev/null
+    propose_for rests "$PWD/mend"
+    say rests 3 resolved | hook-judge >/dev/null
+    approve
+    propose_for flaps "$PWD/mend"
+    approve
+    { say flaps 3 resolved && say flaps 4 firing && say flaps 5 resolved; } | hook-judge >/dev/null
+    clock 09:16:00
+    hook-judge </dev/null | hook-approve >/dev/null
+    equal "$(stored verification '[.held, .reason]' | sort | paste -sd' ')" \
+        '[false,"the alert went on flapping after the fix"] [null,"the alert had ended before the fix began"]'
 }
 
 @test "approving starts the pipeline, so that the fix's card goes out" {

@@ -71,11 +71,30 @@ declines() { # REASON HOST STEP [CHANGE]
     ran one
 }
 
+@test "an approval that expires while the executors are asked runs nothing" {
+    delegate
+    allow "touch $PWD/begun"
+    propose "touch $PWD/begun" "$PWD/mend one"
+    cat >dawdle <<END
+#!/bin/sh
+until [ "\$(date +%s)" -gt "\$(date +%s -d "\$(cat $PWD/expires)")" ]; do sleep 0.1; done
+echo '{"protocol": 1, "state": "ready"}'
+END
+    chmod +x dawdle
+    sed -i "s|^executor = .*|executor = $PWD/dawdle|" "$HOOK_CONFIG"
+    sign --life 2s | tee approval | jq -r .expires >expires
+    refused "has expired" hook-approve submit approval
+    [ ! -e begun ]
+}
+
 @test "an executor that cannot start refuses, and one that is lost mid-step leaves that unknown" {
     delegate
     propose "$PWD/slow" "$PWD/mend after"
     sed 's|^executor = .*|executor = /nonexistent|' "$HOOK_CONFIG" >absent.conf
     HOOK_CONFIG=absent.conf refused "cannot run /nonexistent" approve
+    printf '#!/bin/sh\necho "sudo: a password is required" >&2; exit 1\n' >no-sudo && chmod +x no-sudo
+    sed -i "s|/nonexistent|$PWD/no-sudo|" absent.conf
+    HOOK_CONFIG=absent.conf refused "needs the sudoers line" approve
     background hook-approve approve --key key --yes "$PROPOSAL" >/dev/null
     eventually test -s ran
     plan "$HERE:other"

@@ -31,12 +31,34 @@ bool decision_load_version(struct ledger *ledger, const char *id, const char *di
             fail(error, EX_NOPERM, "the proposal is no longer the one that the card showed"));
 }
 
+/* A follow-up may propose the same steps again. Two cards for them must not make two fixes. */
+static bool twin_was_decided(struct ledger *ledger, const json_t *proposal, bool *decided,
+                             struct error *error) {
+    json_auto_t *approvals = json_array();
+    int64_t proposed, position;
+    if (!store_position(ledger, field_text(proposal, "id"), &proposed, error) ||
+        !query_linked(ledger, "approval", field_text(proposal, "episode"), approvals, error))
+        return false;
+    *decided = false;
+    for (size_t i = 0; i < json_array_size(approvals) && !*decided; i++) {
+        const json_t *approval = json_array_get(approvals, i);
+        if (!store_position(ledger, field_text(approval, "id"), &position, error))
+            return false;
+        *decided = position > proposed && !field_is(approval, "decision", "endorsed") &&
+                   field_is(approval, "digest", field_text(proposal, "digest")) &&
+                   !field_is(approval, "proposal", field_text(proposal, "id"));
+    }
+    return true;
+}
+
 /* An old card stays in the chat, and looks no different once the investigator has thought again. */
 static bool standing_undecided(struct ledger *ledger, const json_t *proposal, const char **standing,
                                struct error *error) {
     struct episode episode;
     json_auto_t *latest = NULL;
+    bool duplicate;
     if (!episode_load(ledger, field_text(proposal, "episode"), &episode, error) ||
+        !twin_was_decided(ledger, proposal, &duplicate, error) ||
         !latest_in_episode(ledger, field_text(proposal, "episode"), "proposal", &latest, error))
         return false;
     if (episode.state == EPISODE_RECOVERED || episode.state == EPISODE_EXPIRED)
@@ -44,7 +66,7 @@ static bool standing_undecided(struct ledger *ledger, const json_t *proposal, co
     else if (latest != NULL && !field_is(latest, "digest", field_text(proposal, "digest")))
         *standing = "replaced";
     else
-        *standing = "waiting";
+        *standing = duplicate ? "duplicate" : "waiting";
     return true;
 }
 
@@ -77,6 +99,9 @@ bool decision_check_waiting(struct ledger *ledger, const json_t *proposal, struc
         return fail(error, EX_NOPERM, "the alert has ended, so this proposal is void");
     if (text_is(standing, "replaced"))
         return fail(error, EX_NOPERM, "the proposal has changed since then; use the newer one");
+    if (text_is(standing, "duplicate"))
+        return fail(error, EX_NOPERM,
+                    "the same steps have been decided since, as another proposal for this alert");
     return text_is(standing, "waiting") ||
            fail(error, EX_NOPERM, "this proposal is already %s, and a proposal is decided once",
                 text_is(standing, "provisional") ? "executed" : standing);

@@ -99,10 +99,14 @@ static json_t *exchange(const struct commission *commission, const char *ask, si
     if (field_integer(reply, "protocol") > 0)
         return json_incref(reply);
     const char *said = last_line(&result.errors);
+    const char *advice = text_starts(said, "sudo:") || strstr(said, "is not allowed to") != NULL
+                             ? "; that host needs the sudoers line of hookline-executor(7), and "
+                               "the caller in its group"
+                             : "";
     AUTO_FREE char *reason = result.timed_out
                                  ? xformat("no answer came in %s", duration_format(timeout).text)
-                                 : xformat("no answer came (exit %d)%s%.500s", result.exit_status,
-                                           *said != '\0' ? ": " : "", said);
+                                 : xformat("no answer came (exit %d)%s%.500s%s", result.exit_status,
+                                           *said != '\0' ? ": " : "", said, advice);
     return made_up_reply("unknown", reason);
 }
 

@@ -95,6 +95,7 @@ static bool wait_for_host(const struct run *run, const char *host, struct error 
 /* What can change while we are out of turn. It returns holding the turn. */
 static bool check_in_turn(const struct run *run, struct error *error) {
     return ledger_begin(run->ledger, error) &&
+           signature_check_time(run->approval, &run->config, error) &&
            nonce_check_unused(run->ledger, field_text(run->approval, "nonce"), error) &&
            decision_may_run(run->ledger, &run->config, run->proposal, error);
 }

@@ -1,5 +1,6 @@
 #include "approve/settle.h"
 
+#include "approve/course.h"
 #include "approve/fixes.h"
 #include "approve/progress.h"
 #include "judge/episode.h"
@@ -21,21 +22,6 @@ struct standing {
     bool on_time; /* All that has arrived has been judged, so silence means something. */
 };
 
-/*
- * By the ledger's order, which no clock can confuse. A recovery counts from when it was received.
- */
-static bool ended_before_fix(struct ledger *ledger, const struct standing *standing, bool *before,
-                             struct error *error) {
-    json_auto_t *recovery = NULL;
-    int64_t approved, received;
-    if (!store_load(ledger, "event", standing->episode.ending.text, &recovery, error) ||
-        !store_position(ledger, id_derive(standing->id, "approval").text, &approved, error) ||
-        !store_position(ledger, field_text(recovery, "receipt"), &received, error))
-        return false;
-    *before = received > 0 && received < approved;
-    return true;
-}
-
 static int64_t quiet_until(const struct standing *standing) {
     return standing->episode.closed_at + standing->quiet;
 }
@@ -47,15 +33,19 @@ static void conclude(json_t *verification, json_t *held, const char *reason) {
 
 static bool judge_recovered(struct ledger *ledger, const struct standing *standing,
                             const json_t *execution, json_t *verification, struct error *error) {
-    bool before;
-    if (!ended_before_fix(ledger, standing, &before, error))
+    enum course course;
+    if (!course_trace(ledger, &standing->episode, standing->id, &course, error))
         return false;
     field_set_text(verification, "recovery", standing->episode.ending.text);
-    if (before || !progress_has_begun(json_object_get(execution, "steps"))) {
+    if (course == COURSE_ENDED_BEFORE || !progress_has_begun(json_object_get(execution, "steps"))) {
         conclude(verification, json_null(), "the alert had ended before the fix began");
         json_object_set_new(verification, "ended_by_itself", json_true());
     } else if (!field_is(execution, "outcome", "done")) {
         conclude(verification, json_null(), "the alert ended, but the fix had not run to its end");
+    } else if (course == COURSE_CAME_BACK) {
+        conclude(verification, json_false(), "the alert went on flapping after the fix");
+    } else if (course == COURSE_OVERTAKEN) {
+        conclude(verification, json_null(), "the alert ended only after a later fix began");
     } else {
         conclude(verification, json_true(), "the alert ended after the fix began");
         json_object_set_new(verification, "provisional", json_boolean(standing->quiet > 0));

@@ -8,6 +8,7 @@
 
 #include <grp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /*
@@ -23,22 +24,26 @@ void step_see_through(void) {
     }
 }
 
+/* As under cron, the user has a home: kubectl, psql and git look there for their settings. */
 static bool become(const void *context) {
     const struct passwd *user = context;
     const uid_t uid = user->pw_uid;
     const gid_t gid = user->pw_gid;
-    return initgroups(user->pw_name, gid) == 0 && setresgid(gid, gid, gid) == 0 &&
-           setresuid(uid, uid, uid) == 0;
+    return setenv("HOME", user->pw_dir, true) == 0 && setenv("USER", user->pw_name, true) == 0 &&
+           setenv("LOGNAME", user->pw_name, true) == 0 &&
+           (uid == geteuid() || (initgroups(user->pw_name, gid) == 0 &&
+                                 setresgid(gid, gid, gid) == 0 && setresuid(uid, uid, uid) == 0));
 }
 
 void step_run(json_t *step, const struct config_section *rule, const struct passwd *user) {
     AUTO_LIST argv = {0};
     AUTO_RESULT result = {0};
     tree_to_list(json_object_get(step, "argv"), &argv);
+    user = user != NULL ? user : getpwuid(geteuid());
     process_run(&(struct process){.argv = argv.items,
                                   .timeout = allow_timeout(rule),
                                   .isolated = true,
-                                  .prepare = user && user->pw_uid != geteuid() ? become : NULL,
+                                  .prepare = user != NULL ? become : NULL,
                                   .context = user},
                 &result);
     AUTO_FREE char *name = user != NULL ? xstrdup(user->pw_name) : user_name(geteuid());

@@ -3,12 +3,16 @@
 #include "base/file.h"
 #include "base/list.h"
 #include "base/process.h"
+#include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+enum { SIGNERS_LIMIT = 16 * 1024 * 1024 };
 
 struct nonce sshsig_nonce(void) {
     struct nonce nonce;
@@ -24,6 +28,13 @@ void signer_release(struct signer *signer) {
     *signer = (struct signer){0};
 }
 
+/* With the statement on its stdin, ssh-keygen would look for an X11 prompter that may be absent. */
+static bool prefer_terminal(const void *unused) {
+    (void)unused;
+    AUTO_CLOSE int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    return terminal < 0 || setenv("SSH_ASKPASS_REQUIRE", "never", false) == 0;
+}
+
 /* words ends in NULL. On failure, the error holds the last thing that ssh-keygen said. */
 static bool ssh_keygen(const char *const words[], const char *input, struct process_result *result,
                        struct error *error) {
@@ -31,7 +42,8 @@ static bool ssh_keygen(const char *const words[], const char *input, struct proc
     list_split(&argv, "ssh-keygen -Y", " ");
     for (size_t i = 0; words[i] != NULL; i++)
         list_add(&argv, words[i]);
-    process_run(&(struct process){.argv = argv.items, .input = input}, result);
+    process_run(&(struct process){.argv = argv.items, .input = input, .prepare = prefer_terminal},
+                result);
     AUTO_LIST said = {0};
     list_split(&said, buffer_text(&result->errors), "\r\n");
     return result->exit_status == 0 ||
@@ -58,29 +70,46 @@ static char *hold_in_memory(const char *text, int *file, struct error *error) {
     return NULL;
 }
 
+/* The usual slip is a line copied from authorized_keys. */
+static bool blame_signers(const char *signers, const char *text, struct error *error) {
+    AUTO_LIST lines = {0};
+    list_split(&lines, text, "\r\n");
+    bool nameless = false;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = text_trim(lines.items[i]);
+        nameless = nameless || (*line != '#' && text_starts(line + strcspn(line, " \t"), " AAAA"));
+    }
+    return fail(error, EX_NOPERM, "that key is not among the signers in %s%s", signers,
+                nameless ? "; a line there lacks the person's name, which goes before the key"
+                         : "");
+}
+
 bool sshsig_verify(const char *signers, const char *purpose, const char *statement,
                    const char *signature, struct signer *signer, struct error *error) {
-    if (access(signers, R_OK) != 0)
-        return fail(error, EX_NOPERM, "nobody may sign: %s: %s", signers, strerror(errno));
+    AUTO_BUFFER text = {0}; /* ssh-keygen would take a byte order mark for part of a name. */
+    struct error unreadable;
+    if (!file_read_text(signers, SIGNERS_LIMIT, &text, &unreadable))
+        return fail(error, EX_NOPERM, "nobody may sign: %s", unreadable.message);
     if (!strstr(signature, "-----BEGIN SSH SIGNATURE-----"))
         return fail(error, EX_NOPERM, "there is no signature");
 
     AUTO_CLOSE int file = -1;
+    AUTO_CLOSE int list_file = -1;
     AUTO_FREE char *path = hold_in_memory(signature, &file, error);
-    if (path == NULL)
+    AUTO_FREE char *listed = hold_in_memory(buffer_text(&text), &list_file, error);
+    if (path == NULL || listed == NULL)
         return false;
 
     AUTO_RESULT found = {0};
     AUTO_LIST principals = {0};
-    if (!ssh_keygen((const char *[]){"find-principals", "-f", signers, "-s", path, NULL}, NULL,
+    if (!ssh_keygen((const char *[]){"find-principals", "-f", listed, "-s", path, NULL}, NULL,
                     &found, error))
-        return found.started &&
-               fail(error, EX_NOPERM, "that key is not among the signers in %s", signers);
+        return found.started && blame_signers(signers, buffer_text(&text), error);
     list_split(&principals, buffer_text(&found.output), ",\r\n");
     error_set(error, EX_NOPERM, "no principal");
     for (size_t i = 0; i < principals.count; i++) {
         AUTO_RESULT verdict = {0};
-        if (!ssh_keygen((const char *[]){"verify", "-n", purpose, "-f", signers, "-I",
+        if (!ssh_keygen((const char *[]){"verify", "-n", purpose, "-f", listed, "-I",
                                          principals.items[i], "-s", path, NULL},
                         statement, &verdict, error))
             continue;
