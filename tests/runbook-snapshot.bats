@@ -101,4 +101,7 @@ has_row() { grep -qE -- "$1" <<<"$ROWS" || { printf 'no row like %s in:\n%s\n' "
     [ "$(id -u)" -ne 0 ] || lessen=(setpriv --bounding-set=-sys_ptrace)
     run -0 --separate-stderr "${lessen[@]}" hook-probe < <(event e1)
     contains "$(unknown)" "CAP_DAC_READ_SEARCH CAP_SYS_PTRACE"
+    SSH_ORIGINAL_COMMAND=any run -0 "${lessen[@]}" hook-probe serve \
+        <<<'{"protocol": 1}'$'\n''{"do": "snapshot", "part": "descriptors", "focus": "'"$PID"'"}'
+    contains "$output" "no setting opens them over SSH"
 }

@@ -43,6 +43,37 @@ cd_app() { echo "sh(\"cd $PWD/app && $1\")"; }
     contains "$(report .conclusion)" "it has been used already"
 }
 
+@test "what a plan could not do is reported with the setting that allows it, and a freeze stops it" {
+    start_work_node
+    printf '%s\n' '#!/bin/sh -e' "cd $PWD/app" 'exec 9>lock 8>lock' 'flock -n 9' 'flock -n 8 || ln -sfn "$1" current' >logs/deploy
+    chmod +x logs/deploy
+    mkdir -m 555 app/closed
+    script "{calls: [sh(\"$PWD/logs/deploy v2\"), sh(\"touch $PWD/logs/new\"), sh(\"touch $PWD/app/closed/new\"),
+        sh(\"curl -sS -d x $MODEL/\"), sh(\"sudo true\")]}" 'done'
+    run -0 --separate-stderr hook-probe carry-out <(plan)
+    unknown=$(report '.unknown[]')
+    contains "$unknown" "\"write = $PWD/logs\" in [work]"
+    contains "$unknown" "needs leave to write in $PWD/app/closed"
+    contains "$unknown" "\" in [work] opens"
+    contains "$unknown" "leave it to a signed fix"
+    lacks "$unknown" "[probe]"
+    sed -n 's/.*with the line "\(.*\)" in this.*/\1/p' <<<"$unknown" >policy
+
+    script "{calls: [sh(\"$PWD/logs/deploy v2\"), $(cd_app 'until test -e go; do sleep 0.05; done'), $(cd_app 'touch late')]}" 'done'
+    plan >signed
+    hook-approve freeze --reason audit
+    run -69 --separate-stderr hook-probe carry-out signed
+    contains "$(report .conclusion)" "froze all fixes"
+    hook-approve thaw
+    background hook-probe carry-out signed >out 2>&1
+    eventually test -L app/current
+    hook-approve freeze
+    touch app/go
+    wait "$PID"
+    [ ! -e app/late ]
+    contains "$(jq -r 'select(.kind == "report").unknown[]' out)" "froze all fixes"
+}
+
 @test "without a good signature for this node and this hour, no model is asked and nothing can be written" {
     start_work_node
     refused() { # REASON, with the plan on stdin
@@ -115,6 +146,12 @@ allow mkdir -p /srv/app/old && mv /srv/app/a.log /srv/app/old/ && gzip /srv/app/
 allow rm -f /srv/app/app.lock
 allow git -C /srv/app commit -am 'Raise the limit' && git -C /srv/app push origin main
 allow curl -fsS -X POST -H "Authorization: Bearer $TOKEN" http://app.example/-/reload
+allow service nginx reload
+allow git -C /srv/app switch --detach v1.2.2
+allow docker service rollback web
+deny service reboot start
+deny service '*' stop
+deny service ../../srv/app/script start
 deny rm -rf /srv/app
 deny rm /srv/app/*
 deny for f in /srv/app/*; do rm "$f"; done

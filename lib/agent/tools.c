@@ -1,6 +1,7 @@
 #include "agent/tools.h"
 
 #include "agent/brief.h"
+#include "approve/freeze.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "config/work.h"
@@ -297,6 +298,24 @@ static json_t *make_result(const struct inquiry *inquiry, const char *id, const 
                      refused);
 }
 
+/* Whatever the model goes on to say, the person who signed must hear what was left undone. */
+static bool use_to_write(const struct tool *tool, struct use *use, const json_t *shown,
+                         struct error *error) {
+    struct inquiry *inquiry = use->toolbox->inquiry;
+    struct error frozen;
+    if (!inquiry_add_intent(inquiry, shown, error))
+        return false;
+    if (freeze_check(inquiry->ledger, &frozen))
+        tool->use(use);
+    else
+        buffer_add_text(&use->refusal, frozen.message);
+    if (use->refusal.length > 0) {
+        AUTO_FREE char *sentence = xformat("A command was refused: %s.", use->refusal.data);
+        inquiry_note_unknown(inquiry, sentence);
+    }
+    return true;
+}
+
 bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *refusal,
                   json_t *results, struct error *error) {
     struct inquiry *inquiry = toolbox->inquiry;
@@ -320,9 +339,10 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
         json_auto_t *shown = redact_tree(&inquiry->redactor, members);
         AUTO_FREE char *summary = call_summary(shown);
         inquiry_wait(inquiry, summary);
-        if (may_write(toolbox, tool) && !inquiry_add_intent(inquiry, shown, error))
+        if (!may_write(toolbox, tool))
+            tool->use(&use);
+        else if (!use_to_write(tool, &use, shown, error))
             return false;
-        tool->use(&use);
     }
     if (refusal != NULL || use.refusal.length > 0) {
         field_set_text(members, "reason", refusal != NULL ? refusal : use.refusal.data);

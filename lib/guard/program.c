@@ -166,15 +166,34 @@ static bool try_rules(struct guard *guard, const char *program, const struct arg
     return false;
 }
 
+/* The caller frees the result. A rule is offered only for a script, which its owner can vouch for.
+ */
+static char *remedy_for_work(const struct guard *guard, const char *program) {
+    if (strstr(guard->refusal.message, "is not known until it runs") != NULL)
+        return xstrdup("write out each value, or put it in double quotes");
+    if (text_among(program, "sudo su doas runuser pkexec kill pkill killall"))
+        return xstrdup("commands cannot gain privileges or signal a process: ask the service "
+                       "manager, or leave it to a signed fix");
+    if (strchr(program, '/') == NULL || policy_next(guard->policy, program, NULL) != NULL)
+        return xstrdup("a person can run it, or add a rule to this node's policy");
+    return *program == '/'
+               ? xformat(
+                     "a person can allow it with the line \"%.200s: any\" in this node's policy",
+                     program)
+               : xstrdup("call it by its full path, which this node's policy can allow");
+}
+
 /* Advice on how to read would mislead here. Within wrappers, the innermost command is blamed. */
-static void explain_for_work(struct guard *guard, const struct argument *words, size_t count) {
+static void explain_for_work(struct guard *guard, const char *program, const struct argument *words,
+                             size_t count) {
     static const char verdict[] = "is destructive, or is not known to be safe in this form";
     if (strstr(guard->refusal.message, verdict) != NULL)
         return;
     AUTO_BUFFER typed = {0};
+    AUTO_FREE char *remedy = remedy_for_work(guard, program);
     for (size_t i = 0; i < count && typed.length < SUGGESTION_LENGTH; i++)
         buffer_printf(&typed, "%s%.*s", i > 0 ? " " : "", SHOWN(words[i].source));
-    error_set(&guard->refusal, EX_NOPERM, "\"%s\" %s; leave it to a person", typed.data, verdict);
+    error_set(&guard->refusal, EX_NOPERM, "\"%s\" %s; %s", typed.data, verdict, remedy);
 }
 
 bool judge_program(struct guard *guard, const struct argument *words, size_t count) {
@@ -196,6 +215,6 @@ bool judge_program(struct guard *guard, const struct argument *words, size_t cou
     const bool allowed = try_rules(guard, program, words, count);
     guard->depth -= 8;
     if (!allowed && guard->policy->for_work)
-        explain_for_work(guard, words, count);
+        explain_for_work(guard, program, words, count);
     return allowed;
 }

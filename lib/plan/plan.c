@@ -5,6 +5,8 @@
 #include "plan/plan.h"
 
 #include "agent/agent.h"
+#include "approve/fixes.h"
+#include "approve/freeze.h"
 #include "base/file.h"
 #include "base/sshsig.h"
 #include "base/text.h"
@@ -143,7 +145,10 @@ bool plan_admit(struct inquiry *inquiry, char **instructions, char **request, st
                        "is handed to \"hook-probe carry-out\".");
         return true;
     }
-    if (!check_plan(inquiry->config, &statement, &signer, &refusal)) {
+    if (!fixes_prepare(inquiry->ledger, error))
+        return false;
+    if (!check_plan(inquiry->config, &statement, &signer, &refusal) ||
+        !freeze_check(inquiry->ledger, &refusal)) {
         inquiry_settle(inquiry, "refused", "The plan was refused: %s.", refusal.message);
         return true;
     }

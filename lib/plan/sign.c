@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <strings.h>
+#include <termios.h>
 #include <unistd.h>
 
 #define USUAL_LIFE (15 * MINUTE)
@@ -86,6 +87,7 @@ static bool confirm(const struct statement *statement, int64_t life, struct erro
     text_add_indented(&question, "  | ", statement->text);
     buffer_add_text(&question, "\nA model will choose the commands, with all that the node may "
                                "write.\nSign this? [y/N] ");
+    tcflush(terminal, TCIFLUSH); /* What was typed before the plan was shown is no answer. */
     const char *word = write_fully(terminal, question.data, question.length) &&
                                read_into(terminal, &answer, 256) > 0
                            ? text_trim(answer.data)

@@ -57,6 +57,7 @@ static bool choose_variables(const struct config *config, const struct config_se
 static const char steering_names[] = "policy runbooks agents memory memory.md methodology.md";
 
 static void open_for_work(const struct config_section *work, struct sandbox_plan *plan) {
+    plan->for_work = true;
     config_list(work, "write", &plan->write);
     config_list(work, "write", &plan->read);
     config_list(work, "credential", &plan->read);

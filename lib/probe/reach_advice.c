@@ -14,8 +14,6 @@
 
 enum { MOST_ADVICE = 3, MOST_LINES = 200, PATH_SHOWN = 300 };
 
-#define WRITING "Commands can change nothing outside $TMPDIR, and no setting opens that."
-
 /* Complaints that name no path, and the setting that answers them unless it is there already. */
 static const struct {
     const char *sign;
@@ -31,6 +29,8 @@ static const struct {
     {"failure in name resolution", "dns", "\"dns = yes\" in [probe] lets commands look names up."},
     {"dial udp", "dns", "\"dns = yes\" in [probe] lets commands look names up."},
     {"dial unix", "socket", "\"socket = PATH\" in [probe] opens one Unix socket."},
+    {"nteractive authentication required", "",
+     "systemd takes orders from this user only by a polkit rule; see hookline-work(7)."},
     {"no new privileges", "", "Commands cannot gain privileges, and no setting opens that."},
     {"read kernel buffer failed", "",
      "The kernel's log is kept from ordinary users here; the journal and /var/log have a copy."},
@@ -38,6 +38,18 @@ static const struct {
 
 static const char *const denials[] = {"permission denied", "operation not permitted",
                                       "read-only file system"};
+
+static char *advise_on_writing(const struct sandbox *sandbox, const char *path) {
+    if (!sandbox->for_work)
+        return xstrdup("Commands can change nothing outside $TMPDIR, and no setting opens that.");
+    AUTO_FREE char *resolved = places_resolve(path);
+    AUTO_FREE char *folder = path_folder(resolved);
+    return places_within(resolved, &sandbox->writable)
+               ? xformat("The user %s, who runs the commands, needs leave to write in %.*s.",
+                         sandbox->identity.name, PATH_SHOWN, folder)
+               : xformat("\"write = %.*s\" in [work] would let a plan change what is there.",
+                         PATH_SHOWN, folder);
+}
 
 static char *advise_group(const struct sandbox *sandbox, const char *group, const char *what) {
     if (sandbox->identity.switched)
@@ -66,7 +78,7 @@ static char *advise_on_permissions(const struct sandbox *sandbox, const char *pa
     const char *barrier = buffer_text(&result.output), *user = sandbox->identity.name;
     struct stat status;
     if (stat(barrier, &status) != 0)
-        return xstrdup(WRITING);
+        return advise_on_writing(sandbox, path);
     const bool on_the_way = !text_is(barrier, path);
     const struct group *group = getgrgid(status.st_gid);
     if (group != NULL && status.st_gid != 0 && status.st_mode & (on_the_way ? S_IXGRP : S_IRGRP))
@@ -101,7 +113,7 @@ char *reach_advice_on(const struct sandbox *sandbox, const char *named) {
         return xstrdup("Devices are closed to commands.");
     if (places_standing(sandbox, path) != PLACE_READABLE)
         return !exists && access(folder, X_OK) == 0
-                   ? xstrdup(WRITING)
+                   ? advise_on_writing(sandbox, path)
                    : xformat("\"read = %.*s\" in [probe] would open it to reading.", PATH_SHOWN,
                              path);
     return advise_on_permissions(sandbox, path);
@@ -147,9 +159,19 @@ static char *advise_on_line(const struct sandbox *sandbox, const char *line) {
         AUTO_FREE char *path = strcasestr(line, denials[i]) != NULL ? path_in(line) : NULL;
         if (path != NULL)
             return i == 0 || text_starts(path, "/proc/") ? reach_advice_on(sandbox, path)
-                                                         : xstrdup(WRITING);
+                                                         : advise_on_writing(sandbox, path);
     }
     return NULL;
+}
+
+/* What [probe] opens is open without a signature too, so a plan's openings belong in [work]. */
+static void refer_to_work(char *sentence) {
+    char *section = strstr(sentence, "[probe]");
+    if (section == NULL ||
+        (strstr(sentence, "\"socket = ") == NULL && strstr(sentence, "\"connect = ") == NULL))
+        return;
+    const char *rest = section + strlen("[probe]");
+    memmove(mempcpy(section, "[work]", strlen("[work]")), rest, strlen(rest) + 1);
 }
 
 char *reach_advice(const struct sandbox *sandbox, const char *errors) {
@@ -162,12 +184,17 @@ char *reach_advice(const struct sandbox *sandbox, const char *errors) {
          i++) {
         AUTO_FREE char *sentence = advise_on_line(sandbox, lines.items[i]);
         asked += sentence != NULL;
+        if (sentence != NULL && sandbox->for_work)
+            refer_to_work(sentence);
         if (sentence != NULL && !list_has(&advice, sentence))
             list_add(&advice, sentence);
     }
     if (advice.count == 0 &&
         (strcasestr(errors, denials[0]) != NULL || strcasestr(errors, denials[1]) != NULL))
-        return xstrdup("In [probe], \"read\" or \"groups\" opens a file to reading, and \"socket\" "
-                       "or \"connect\" a server; no setting opens a change.");
+        return xstrdup(sandbox->for_work
+                           ? "In [work], \"write\" opens a folder to changes, and \"socket\" or "
+                             "\"connect\" a server; hookline-work(7) lists what nothing opens."
+                           : "In [probe], \"read\" or \"groups\" opens a file to reading, and "
+                             "\"socket\" or \"connect\" a server; no setting opens a change.");
     return advice.count > 0 ? list_join(&advice, " ") : NULL;
 }

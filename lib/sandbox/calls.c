@@ -110,6 +110,7 @@ const struct call_rule call_rules[] = {
 #endif
 
     /* No locks or leases: a reader's lock can stall the service that it is looking at. */
+    {SYS_flock, ALLOW, FEATURE_WORK, ALWAYS}, /* But a deploy script must exclude its twin. */
     {SYS_flock, ASK_KEEPER, FEATURE_AGENT_CLI, ALWAYS},
     {SYS_fcntl, ASK_KEEPER, FEATURE_AGENT_CLI, {IS(1, F_SETLK)}},
     {SYS_fcntl, ALLOW, 0, {IS(1, F_DUPFD)}},

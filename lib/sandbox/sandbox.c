@@ -44,7 +44,8 @@ static bool build_filter(struct sandbox *sandbox, struct error *error) {
         (sandbox->landlock_version >= LANDLOCK_SCOPES_SIGNALS ? FEATURE_SCOPED_SIGNALS : 0) |
         (openings->endpoint_count > 0 || openings->dns ? FEATURE_TCP : 0) |
         (openings->sockets.count > 0 ? FEATURE_UNIX : 0) | (openings->dns ? FEATURE_DNS : 0) |
-        (openings->netlink ? FEATURE_NETLINK : 0) | (sandbox->agent_cli ? FEATURE_AGENT_CLI : 0);
+        (openings->netlink ? FEATURE_NETLINK : 0) | (sandbox->agent_cli ? FEATURE_AGENT_CLI : 0) |
+        (sandbox->for_work ? FEATURE_WORK : 0);
     buffer_clear(&sandbox->filter);
     return seccomp_build(&sandbox->filter, features, error);
 }
@@ -71,6 +72,7 @@ bool sandbox_build(struct sandbox *sandbox, const struct sandbox_plan *plan, str
         openings_add_name_servers(&sandbox->openings);
     sandbox->openings.netlink = plan->netlink;
     sandbox->agent_cli = plan->agent_cli;
+    sandbox->for_work = plan->for_work;
     choose_environment(sandbox, plan);
     places_choose(sandbox, plan);
     return places_choose_writable(sandbox, plan, error) && landlock_build(sandbox, error) &&

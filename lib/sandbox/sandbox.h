@@ -25,6 +25,7 @@ struct sandbox_plan {
     bool dns;
     bool netlink;
     bool agent_cli; /* Some calls that those insist on are answered, though not carried out. */
+    bool for_work;  /* A signed plan is being carried out. */
 };
 
 struct sandbox {
@@ -39,6 +40,7 @@ struct sandbox {
     struct identity identity;
     struct openings openings;
     bool agent_cli;
+    bool for_work;
     struct buffer filter; /* The seccomp program. */
 };
 

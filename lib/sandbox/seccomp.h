@@ -11,6 +11,7 @@ enum feature {
     FEATURE_DNS = 1 << 3,
     FEATURE_NETLINK = 1 << 4,
     FEATURE_AGENT_CLI = 1 << 5,
+    FEATURE_WORK = 1 << 6,
 };
 
 bool seccomp_build(struct buffer *filter, unsigned features, struct error *error);

@@ -170,11 +170,13 @@ void census_tell_gaps(const struct census *census, struct buffer *errors) {
     if (access("/proc/1/stat", R_OK) != 0)
         buffer_add_text(errors, "Other users' processes are hidden: join the group in /proc's gid= "
                                 "mount option, or set ProtectProc=default. ");
-    if (hidden > 0)
-        buffer_printf(errors,
-                      "The descriptors of %lld process%s are closed to this user: give hook-probe "
-                      "AmbientCapabilities=CAP_DAC_READ_SEARCH CAP_SYS_PTRACE. ",
-                      (long long)hidden, hidden == 1 ? "" : "es");
+    if (hidden > 0) /* A forced command has no unit that could give it capabilities. */
+        buffer_printf(errors, "The descriptors of %lld process%s are closed to this user%s. ",
+                      (long long)hidden, hidden == 1 ? "" : "es",
+                      getenv("SSH_ORIGINAL_COMMAND") != NULL
+                          ? ", and no setting opens them over SSH"
+                          : ": give hook-probe AmbientCapabilities=CAP_DAC_READ_SEARCH "
+                            "CAP_SYS_PTRACE");
     if (census->network.unreadable)
         buffer_add_text(errors, "/proc/net is hidden: set ProcSubset=all. ");
     if (census->network.skipped > 0)
