@@ -157,6 +157,7 @@ END
     executor a
     plan a:one
     hook-approve execute -c a.conf --check
+    HOOK_STATE=a.state hook-approve freeze
     for path in a.conf signers a.state .; do
         chmod g+w "$path"
         declines "others can write to $(realpath "$path")," a 1

@@ -191,7 +191,9 @@ bool executor_introduce(const char *config_path, struct error *error) {
     AUTO_NODE_KEY key = {0};
     AUTO_LIST names = {0};
     AUTO_BUFFER public_half = {0};
+    AUTO_LEDGER *ledger = NULL; /* Made now, so that the host can be frozen before its first fix. */
     if (!executor_settings_load(&config, config_path, error) ||
+        !ledger_open(&ledger, config.state, LEDGER_CREATE, LEDGER_PATIENCE, error) ||
         !node_key_load(&key, config.state, error))
         return false;
     config_foreach (rule, &config, "fix") {
