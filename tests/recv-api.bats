@@ -103,7 +103,7 @@ END
         observed: [{text: "The log says so.", call: "call_0_0", quote: "pool exhausted"}],
         steps: [{argv: ["systemctl", "restart", "worker-7"], risk: "Drops jobs.", undo: "None."}]}}' 'done'
     open_api hook-run
-    equal "$(begin '{message: "Name the culprit."}')" 200
+    equal "$(begin '{message: ("context " * 8000 + "Name the culprit.")}')" 200
     local run
     run=$(jq -r .runId reply)
     eventually answers 200 final

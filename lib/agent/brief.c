@@ -14,7 +14,6 @@
 
 enum {
     BODY_LIMIT = 12000,
-    QUESTION_LIMIT = 12000,
     DEFAULT_OUTPUT_LIMIT = 8000,
     EVIDENCE_LIMIT = 120 * 1000,
 };
@@ -165,28 +164,56 @@ static void drop_comments(char *command) {
     *kept = '\0';
 }
 
-/* Where there is too much, the latest is kept. */
-void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry) {
+static bool is_cited(const json_t *call, const json_t *observed) {
+    for (size_t i = 0; i < json_array_size(observed); i++) {
+        if (field_is(json_array_get(observed, i), "call", field_text(call, "id")))
+            return true;
+    }
+    return false;
+}
+
+/* The caller frees it. */
+static char *heading_of(const json_t *call) {
+    if (*field_text(call, "shows") != '\0')
+        return xstrdup(field_text(call, "shows"));
+    if (field_is(call, "what", "cases")) /* Its query is a hunch. */
+        return xstrdup("What earlier investigations concluded");
+    AUTO_FREE char *summary = call_summary(call);
+    if (field_is(call, "what", "shell"))
+        drop_comments(summary);
+    return xstrdup(text_trim(summary));
+}
+
+/* The others hold only what some model said, in this run or an earlier one. */
+static bool is_evidence(const json_t *call, const char *heading) {
+    return !field_is(call, "what", DELEGATE_TOOL) && !field_is(call, "what", "cases") &&
+           !json_is_true(json_object_get(call, "refused")) &&
+           !(field_is(call, "what", "shell") && command_only_talks(heading));
+}
+
+void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry, const json_t *observed) {
     AUTO_LIST parts = {0};
-    size_t total = 0;
-    for (size_t i = json_array_size(inquiry->calls); i > 0 && total < EVIDENCE_LIMIT; i--) {
+    size_t total = 0, left_out = 0;
+    for (size_t i = json_array_size(inquiry->calls); i > 0; i--) {
         const json_t *call = json_array_get(inquiry->calls, i - 1);
-        if (field_is(call, "what", DELEGATE_TOOL) || json_is_true(json_object_get(call, "refused")))
-            continue;
-        AUTO_FREE char *summary = call_summary(call);
-        struct buffer part = {0};
-        if (field_is(call, "what", "shell"))
-            drop_comments(summary);
-        buffer_printf(&part, "%s\n",
-                      *field_text(call, "shows") ? field_text(call, "shows") : text_trim(summary));
-        brief_add_result(&part, inquiry->config, call);
-        total += part.length;
-        list_adopt(&parts, buffer_detach(&part));
+        AUTO_FREE char *heading = heading_of(call);
+        if (is_cited(call, observed) || (is_evidence(call, heading) && total < EVIDENCE_LIMIT)) {
+            struct buffer part = {0};
+            buffer_printf(&part, "%s\n", heading);
+            brief_add_result(&part, inquiry->config, call);
+            total += part.length;
+            list_adopt(&parts, buffer_detach(&part));
+        } else {
+            left_out += is_evidence(call, heading);
+        }
     }
     if (parts.count > 0)
         buffer_add_text(out, "\nThese calls have been made already, and you may cite them:\n");
     for (size_t i = parts.count; i > 0; i--)
         prose_fence_text(out, "evidence", parts.items[i - 1]);
+    if (left_out > 0)
+        buffer_printf(out, "The earliest calls are left out for lack of room: %zu in all.\n",
+                      left_out);
 }
 
 void brief_add_fix_rules(struct buffer *out, struct inquiry *inquiry) {
@@ -224,7 +251,7 @@ void brief_add_runbook_findings(struct buffer *out, struct inquiry *inquiry) {
 void brief_add_question(struct buffer *out, struct inquiry *inquiry, const char *question) {
     if (question == NULL)
         return;
-    AUTO_FREE char *clean = redact(&inquiry->redactor, question, QUESTION_LIMIT);
+    AUTO_FREE char *clean = redact(&inquiry->redactor, question, BRIEF_QUESTION_LIMIT);
     buffer_add_text(out, "\nA person on the team asks:\n");
     prose_fence_text(out, "question", clean);
 }
@@ -246,7 +273,7 @@ char *brief_opening(struct inquiry *inquiry, const struct assignment *assignment
     }
     add_alerts(&out, inquiry, assignment);
     learn_add_precedents(inquiry, &out);
-    brief_add_evidence(&out, inquiry);
+    brief_add_evidence(&out, inquiry, NULL);
     if (assignment->earlier != NULL)
         add_findings(&out, "The last report on this", assignment->earlier);
     else

@@ -3,6 +3,8 @@
 
 #include "probe/inquiry.h"
 
+enum { BRIEF_QUESTION_LIMIT = 64 * 1024 };
+
 /* What a run is to look into, besides the inquiry's event. */
 struct assignment {
     const char *thread;     /* The first run of its conversation. */
@@ -45,8 +47,11 @@ void brief_add_question(struct buffer *out, struct inquiry *inquiry, const char 
 void brief_add_runbook_findings(struct buffer *out, struct inquiry *inquiry);
 void brief_add_fix_rules(struct buffer *out, struct inquiry *inquiry);
 
-/* What commands printed, and none of any agent's words. */
-void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry);
+/*
+ * What commands printed, and none of any agent's words. Where there is too much, the latest is
+ * kept. A call that one of the observations cites is always there; observed may be NULL.
+ */
+void brief_add_evidence(struct buffer *out, const struct inquiry *inquiry, const json_t *observed);
 
 /* How much of a call's output a model is shown. */
 size_t brief_output_limit(const struct config *config);

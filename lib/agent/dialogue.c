@@ -16,6 +16,7 @@ void dialogue_release(struct dialogue *dialogue) {
     json_decref(dialogue->asker.tools);
     conversation_release(&dialogue->conversation);
     json_decref(dialogue->toolbox.delegated);
+    json_decref(dialogue->toolbox.made);
     json_decref(dialogue->results);
     json_decref(dialogue->answer);
     buffer_release(&dialogue->text);
@@ -35,7 +36,8 @@ bool dialogue_start(struct dialogue *dialogue, struct error *error) {
                                          .policy = bench->policy,
                                          .runbooks = bench->assignment->runbooks,
                                          .mcp = bench->mcp,
-                                         .role = role};
+                                         .role = role,
+                                         .made = json_array()};
     dialogue->asker = (struct asker){.who = "probe",
                                      .role = role != NULL ? role->name : NULL,
                                      .tools = json_array(),

@@ -237,13 +237,30 @@ static bool is_offered(const struct toolbox *toolbox, const char *name) {
     return false;
 }
 
+static const struct tool *find_built_in(const char *name) {
+    for (size_t i = 0; i < COUNT(tools); i++) {
+        if (text_is(tools[i].name, name))
+            return &tools[i];
+    }
+    return NULL;
+}
+
+/* A member that the tool does not take had no part in the result, and is often a model's remark. */
+static json_t *input_used(const char *name, const json_t *input) {
+    const struct tool *tool = find_built_in(name);
+    if (tool == NULL || !json_is_object(input))
+        return json_incref((json_t *)input);
+    json_t *used = json_object();
+    for (size_t i = 0; i < COUNT(tool->parameters) && tool->parameters[i].name != NULL; i++)
+        field_copy(used, input, tool->parameters[i].name);
+    return used;
+}
+
 /* NULL, with the use refused, if there is no such tool or its input is unfit. */
 static const struct tool *find_tool(const char *name, struct use *use) {
-    const struct tool *tool = tools;
-    while (tool < tools + COUNT(tools) && !text_is(tool->name, name))
-        tool++;
     static const struct tool served = {.use = use_server};
-    if (tool == tools + COUNT(tools))
+    const struct tool *tool = find_built_in(name);
+    if (tool == NULL)
         tool = &served;
     if (!is_offered(use->toolbox, name)) {
         buffer_add_text(&use->refusal, "there is no such tool; use one of those offered");
@@ -263,16 +280,16 @@ static const struct tool *find_tool(const char *name, struct use *use) {
     return tool;
 }
 
-/* Counts this run's earlier calls that were the same, and gives the label of the latest. */
-static int count_alike(struct inquiry *inquiry, const json_t *members, const char **label) {
-    json_auto_t *input = redact_tree(&inquiry->redactor, json_object_get(members, "input"));
+/* Counts this conversation's earlier calls that were the same, and gives the label of the latest.
+ */
+static int count_alike(const struct toolbox *toolbox, const json_t *members, const char **label) {
+    json_auto_t *input =
+        redact_tree(&toolbox->inquiry->redactor, json_object_get(members, "input"));
     const json_t *call;
     size_t i;
     int count = 0;
-    json_array_foreach (inquiry->calls, i, call) {
-        if (!field_is(call, "report", inquiry->id.text) ||
-            !field_is(call, "what", field_text(members, "what")) ||
-            !text_is(field_text(call, "role"), field_text(members, "role")) ||
+    json_array_foreach (toolbox->made, i, call) {
+        if (!field_is(call, "what", field_text(members, "what")) ||
             !json_equal(json_object_get(call, "input"), input))
             continue;
         if (++count <= MOST_ALIKE)
@@ -281,8 +298,8 @@ static int count_alike(struct inquiry *inquiry, const json_t *members, const cha
     return count;
 }
 
-static json_t *make_result(const struct inquiry *inquiry, const char *id, const char *alike) {
-    const json_t *call = json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
+static json_t *make_result(const struct inquiry *inquiry, const json_t *call, const char *id,
+                           const char *alike) {
     const bool refused = json_is_true(json_object_get(call, "refused"));
     AUTO_FREE char *advice = venue_advice(inquiry->venue, field_text(call, "errors"));
     AUTO_BUFFER text = {0};
@@ -323,15 +340,16 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
     struct use use = {
         .toolbox = toolbox, .request = request, .input = json_object_get(request, "input")};
     AUTO_FREE char *name = xformat("%.*s", NAME_LIMIT, field_text(request, "name"));
-    json_auto_t *members = json_pack("{s:o, s:O, s:s}", "what", tree_string(name), "input",
-                                     use.input, "request", field_text(request, "id"));
+    json_auto_t *members =
+        json_pack("{s:o, s:o, s:s}", "what", tree_string(name), "input",
+                  input_used(name, use.input), "request", field_text(request, "id"));
     const char *alike = NULL;
     if (toolbox->role != NULL)
         field_set_text(members, "role", toolbox->role->name);
     if (find_delegated(&use) != NULL) /* It has been paid for, however late it is now. */
         refusal = NULL;
-    else if (count_alike(inquiry, members, &alike) >= MOST_ALIKE && refusal == NULL) {
-        refusal = "it has been made twice already";
+    else if (count_alike(toolbox, members, &alike) >= MOST_ALIKE && refusal == NULL) {
+        refusal = REFUSED_AS_REPEAT;
         toolbox->repeats++;
     }
     const struct tool *tool = refusal == NULL ? find_tool(name, &use) : NULL;
@@ -350,6 +368,8 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
     }
     if (!inquiry_add_call(inquiry, members, &use.result, error))
         return false;
-    json_array_append_new(results, make_result(inquiry, field_text(request, "id"), alike));
+    json_t *call = json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
+    json_array_append(toolbox->made, call);
+    json_array_append_new(results, make_result(inquiry, call, field_text(request, "id"), alike));
     return true;
 }

@@ -7,6 +7,7 @@
 #include "probe/inquiry.h"
 
 #define DELEGATE_TOOL "delegate"
+#define REFUSED_AS_REPEAT "it has been made twice already"
 
 struct toolbox {
     struct inquiry *inquiry;
@@ -17,6 +18,8 @@ struct toolbox {
 
     /* What came of this turn's delegations, each with its request; NULL if it may not delegate. */
     json_t *delegated;
+
+    json_t *made; /* The calls of this conversation; with NULL, none counts as a repeat. */
 
     int64_t deadline; /* On clock_elapsed: no command runs past it. */
     int repeats;      /* How many calls were refused for having been made too often. */

@@ -157,7 +157,9 @@ static bool repeat(struct replay *replay, const json_t *recorded, struct error *
     json_auto_t *request = call == NULL ? request_for(recorded) : NULL, *unread = json_array();
     if (request != NULL && !stop_requested() && clock_elapsed() < toolbox.deadline) {
         field_set_text(request, "id", field_text(recorded, "id"));
-        if (!tools_answer(&toolbox, request, NULL, unread, error))
+        const char *refusal =
+            field_is(recorded, "reason", REFUSED_AS_REPEAT) ? REFUSED_AS_REPEAT : NULL;
+        if (!tools_answer(&toolbox, request, refusal, unread, error))
             return false;
         call = json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
     }

@@ -6,6 +6,7 @@
 #include "learn/token.h"
 #include "model/redact.h"
 #include "probe/figure.h"
+#include "probe/inquiry.h"
 #include "json/field.h"
 
 #include <stdlib.h>
@@ -62,12 +63,6 @@ static void from_snapshot(const json_t *input, struct source *source) {
     buffer_add_text(&source->word, field_text(input, "focus"));
 }
 
-/* Such a sign would be found on every day, whatever was wrong. */
-static bool only_talks(const char *command) {
-    AUTO_FREE char *program = xstrndup(command, strcspn(command, " "));
-    return text_among(program, "echo printf") && strpbrk(command, "$`;&") == NULL;
-}
-
 /* With no policy it is a snapshot's focus, which is one line. */
 static const char *command_fault(const struct signs *signs, const char *command,
                                  struct buffer *reason) {
@@ -80,7 +75,7 @@ static const char *command_fault(const struct signs *signs, const char *command,
         return "it holds a control character";
     if (strstr(command, REDACTED) != NULL)
         return "it held a secret";
-    if (only_talks(command))
+    if (command_only_talks(command)) /* It would be found on every day, whatever was wrong. */
         return "it prints only what it was given";
     return signs->policy == NULL || guard_allows(signs->policy, command, reason) ? NULL
                                                                                  : reason->data;

@@ -92,6 +92,11 @@ char *call_summary(const json_t *call) {
     return buffer_detach(&summary);
 }
 
+bool command_only_talks(const char *command) {
+    AUTO_FREE char *program = xstrndup(command, strcspn(command, " "));
+    return text_among(program, "echo printf") && strpbrk(command, "$`;&") == NULL;
+}
+
 static const json_t *latest_call(const struct inquiry *inquiry) {
     return json_array_get(inquiry->calls, json_array_size(inquiry->calls) - 1);
 }

@@ -78,3 +78,6 @@ void inquiry_restore(struct inquiry *inquiry, const json_t *findings);
 
 /* What a tool call did, in a line: a command as it would be typed. The caller frees it. */
 char *call_summary(const json_t *call);
+
+/* Whether a shell command plainly prints nothing but its own words. */
+bool command_only_talks(const char *command);

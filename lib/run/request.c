@@ -1,5 +1,6 @@
 #include "run/request.h"
 
+#include "agent/brief.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/user.h"
@@ -16,7 +17,7 @@
     "Look again. Is it still happening, and what has changed since the last report?"
 #define STOP_PATIENCE (30 * SECOND)
 
-enum { TITLE_LIMIT = 200, QUESTION_LIMIT = 64 * 1024, POLL_MILLISECONDS = 20 };
+enum { TITLE_LIMIT = 200, POLL_MILLISECONDS = 20 };
 
 bool request_find(const struct queue *queue, const char *typed, struct id *id,
                   struct error *error) {
@@ -47,7 +48,7 @@ static char *clean_question(const struct config *config, const char *question, s
 static bool check_question(const char *question, struct error *error) {
     if (question[strspn(question, " \t\r\n")] == '\0')
         return fail(error, EX_USAGE, "the question is empty");
-    return strlen(question) <= QUESTION_LIMIT ||
+    return strlen(question) <= BRIEF_QUESTION_LIMIT ||
            fail(error, EX_USAGE, "the question is longer than 64 KiB");
 }
 
@@ -87,7 +88,7 @@ bool request_ask(const struct worksite *site, const char *question, const char *
     if (!check_question(question, error) ||
         (host_name != NULL && !host_find(site->queue.config, host_name, &host, error)))
         return false;
-    AUTO_FREE char *clean = clean_question(site->queue.config, question, QUESTION_LIMIT);
+    AUTO_FREE char *clean = clean_question(site->queue.config, question, BRIEF_QUESTION_LIMIT);
     AUTO_FREE char *title = clean_question(site->queue.config, question, TITLE_LIMIT);
     json_auto_t *event = request_event("ask", title);
     if (host != NULL)
@@ -137,7 +138,7 @@ bool request_follow(const struct worksite *site, const char *typed, const char *
     const struct queue *queue = &site->queue;
     if (!check_question(question, error))
         return false;
-    AUTO_FREE char *clean = clean_question(queue->config, question, QUESTION_LIMIT);
+    AUTO_FREE char *clean = clean_question(queue->config, question, BRIEF_QUESTION_LIMIT);
     AUTO_RUN named = {0};
     AUTO_RUN last = {0};
     struct id id;
@@ -178,30 +179,18 @@ bool request_stop(const struct worksite *site, const char *typed, struct id *id,
     return true;
 }
 
-/* One that names its run can be fed again without stopping a later one. */
-static bool stop_by_press(const struct queue *queue, const json_t *press, struct error *error) {
-    const char *named = field_text(press, "run");
-    struct id thread, newest;
-    if (*named != '\0')
-        return queue_ask_to_stop(queue, named, field_text(press, "actor"), error);
-    return ledger_begin(queue->ledger, error) &&
-           case_thread_of(queue, field_text(press, "episode"), &thread, error) &&
-           (thread.text[0] == '\0' ||
-            (queue_newest(queue, thread.text, &newest, error) &&
-             queue_ask_to_stop(queue, newest.text, field_text(press, "actor"), error)));
-}
-
 bool request_by_press(const struct queue *queue, const char *id, struct error *error) {
     json_auto_t *press = NULL, *event = NULL;
     if (!store_load(queue->ledger, "press", id, &press, error))
         return false;
     if (field_is(press, "action", "stop"))
-        return stop_by_press(queue, press, error);
+        return queue_ask_to_stop(queue, field_text(press, "run"), field_text(press, "actor"),
+                                 error);
     if (!field_is(press, "action", "follow-up"))
         return true;
     const char *episode = field_text(press, "episode"), *text = field_text(press, "text");
     AUTO_FREE char *question =
-        clean_question(queue->config, *text != '\0' ? text : USUAL_QUESTION, QUESTION_LIMIT);
+        clean_question(queue->config, *text != '\0' ? text : USUAL_QUESTION, BRIEF_QUESTION_LIMIT);
     AUTO_RUN last = {0};
     const struct id run = id_derive(id, "report");
     struct id thread;

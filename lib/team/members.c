@@ -44,7 +44,7 @@ bool member_triage(struct bench *bench, json_t **triage, struct error *error) {
     AUTO_BUFFER opening = {0};
     brief_add_scene(&opening, inquiry, bench->assignment);
     learn_add_precedents(inquiry, &opening);
-    brief_add_evidence(&opening, inquiry);
+    brief_add_evidence(&opening, inquiry, NULL);
     brief_add_runbook_findings(&opening, inquiry);
     buffer_add_text(&opening, "\nSort it.");
     if (!consult(&member, "triage", triage_contract, &opening, error))
@@ -78,7 +78,7 @@ static void add_case(struct buffer *out, const struct bench *bench, const char *
                      const json_t *observed) {
     brief_add_scene(out, bench->inquiry, bench->assignment);
     brief_add_question(out, bench->inquiry, bench->assignment->question);
-    brief_add_evidence(out, bench->inquiry);
+    brief_add_evidence(out, bench->inquiry, observed);
     add_hypothesis(out, bench->inquiry, conclusion, observed);
 }
 
