@@ -66,6 +66,20 @@ verdict() { echo "reviewer: {turns: [{report: {verdict: \"$1\", reason: \"No tim
     done
 }
 
+@test "no reasoning reaches the reviewer inside a call, and a call that is cited always does" {
+    seq 5000 >logs/long
+    cast 'investigator: {turns: [{calls: [["read_file", {path: $log, why: "MOTIVE"}]]},
+        (range(2) as $turn | {calls: [range(9) | sh("tail -n \(3000 + $turn * 9 + .) \($log | rtrimstr("app.log"))long")]}),
+        {calls: [sh("echo ASIDE"), ["cases", {query: "SUSPICION"}]]},
+        {report: {conclusion: "The pool.", observed: [{text: "t", call: "c2", quote: "pool exhausted"}]}}]}'
+    investigate
+    local sent
+    sent=$(sent_to reviewer .messages)
+    for word in MOTIVE ASIDE SUSPICION; do lacks "$sent" "$word"; done
+    contains "$sent" '09:02 retrying'
+    contains "$sent" 'calls are left out for lack of room'
+}
+
 @test "a hypothesis that is rejected, unproven or unreviewed yields no proposal, and says so" {
     local n=0
     while IFS='|' read -r reviewer opening rounds; do
@@ -118,6 +132,25 @@ END
     equal "$(main '[.triage, .review.verdict]')" '[null,"CONFIRMED"]'
 }
 
+@test "triage cannot end the look that a condition ruled noise is due, or a burst with a critical alert" {
+    cast 'triage: {turns: [{report: {class: "noise", reason: "People say so."}}]}'
+    # night DAY LEVEL fires and recovers, and prints who looked.
+    night() {
+        clock "$1T03:00:00"
+        event "n$1" "{level: \"$2\"}" | hook-judge | hook-probe | grep '^{"kind":"report"' | tail -1 >last
+        event "r$1" '{status: "resolved"}' | hook-judge >/dev/null
+        jq -r '.spared // .roles[-1].role' last
+    }
+    use_agent anthropic $'team = yes\nlevels = medium, high, critical'
+    equal "$(night 01 medium)" triage
+    hook-judge rule "$(jq -r .episode last)" noise >/dev/null
+    equal "$(night 02 medium) $(night 09 medium) $(night 10 high)" 'noise remediator remediator'
+
+    event b1 '({}, {id: "b2", fingerprint: "f3", level: "critical"} | {rule: "Queue2", fingerprint: "f2"} + .)' >burst
+    run -0 hook-probe <burst
+    equal "$(main '[.alerts, .review.verdict]')" '[2,"CONFIRMED"]'
+}
+
 @test "roles work side by side, each with its own model, tools and turns, and share nothing" {
     use_agent anthropic "[model other]
 api = openai
@@ -155,13 +188,24 @@ key = k3y-of-the-test-server"
     equal "$(main '[.roles[].role] | sort')" '["db","investigator","logs"]'
 }
 
-@test "delegates spend the run's own money" {
-    PRICES=$'price-in = 0.01\nprice-out = 100' use_agent anthropic $'usd = 0.1\nmax-tokens = 100'
-    printf -- '---\ndescription: Digs.\nturns: 100\n---\nDig.\n' >agents/digger.md
-    PLAN='{roles: {digger: {turns: [range(100) | {calls: [sh("echo \(.)")]}]}}}' \
+@test "a call that one use of a role has made is new to the next" {
+    use_agent anthropic
+    printf -- '---\ndescription: Digs.\n---\nDig.\n' >agents/digger.md
+    PLAN='{roles: {digger: {turns: [{calls: [sh("cat \($log)")]}, done]}}}' \
         script '{calls: [range(3) | ["delegate", {role: "digger", task: "\(.)"}]]}' 'done'
     investigate
-    equal "$(main '[.conclusion, .cost_usd < 0.1, .roles[1].model_calls > 3]')" '["Done.",true,true]'
+    equal "$(tool_calls 'select(.role).refused' | xargs)" 'false false false'
+    lacks "$(sent_to digger)" 'You already made'
+}
+
+@test "delegates spend the run's own money, and count one another's calls before those are billed" {
+    # Each call costs $0.05. Five at once would leave nothing for the report.
+    PRICES=$'price-in = 0\nprice-out = 1000' use_agent anthropic $'usd = 0.32\nmax-tokens = 50'
+    printf -- '---\ndescription: Digs.\nturns: 100\n---\nDig.\n' >agents/digger.md
+    PLAN='{roles: {digger: {turns: [range(100) | {calls: [sh("echo \(.)")]}]}}}' \
+        script '{calls: [range(5) | ["delegate", {role: "digger", task: "\(.)"}]]}' 'done'
+    investigate
+    equal "$(main '[.conclusion, (.cost_usd * 100 | round), .roles[1].model_calls]')" '["Done.",25,3]'
 }
 
 @test "a user's file changes one of the team, and a broken one is named and done without" {
@@ -169,9 +213,13 @@ key = k3y-of-the-test-server"
     printf -- '---\nmodel: opus\n---\n' >agents/triage.md
     printf -- '---\ndescription: x\ntools: shel\n---\nx\n' >agents/net.md
     echo 'No front matter.' >agents/bare.md
+    printf -- '---\nname: x\ndescription: x\ntools: Read, Write, Edit, WebFetch, Bash\ncolor: red\n---\nx\n' |
+        tee agents/theirs.md >agents/pg.agent.md
     run -78 --separate-stderr hook-probe roles
-    equal "$(jq -r '"\(.role) \(.turns)"' <<<"$output" | xargs)" 'triage 2 investigator 20 reviewer 9 remediator 4'
-    contains "$stderr" 'agents/triage.md: model: there is no [model opus]'
+    equal "$(jq -r '"\(.role) \(.turns)"' <<<"$output" | xargs)" 'triage 2 investigator 20 reviewer 9 remediator 4 theirs 20'
+    contains "$output" '"tools":["read_file","shell"]'
+    contains "$stderr" 'agents/pg.agent.md: name it with letters'
+    contains "$stderr" 'agents/triage.md: model: there is no [model opus]; add one, or take the line out'
     contains "$stderr" 'agents/net.md: unknown tool "shel"; the nearest is "shell"'
     contains "$stderr" 'agents/bare.md: a role needs a description'
     cast

@@ -4,14 +4,19 @@
 #include "base/file.h"
 #include "base/front.h"
 #include "base/text.h"
+#include "learn/revision.h"
 
 #include <stdlib.h>
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 #define KEYS "name description model turns maxTurns tools memory-limit"
 
 /* Of Claude Code's sub-agents, whose files these resemble. They mean nothing here. */
 #define FOREIGN_KEYS "color effort memory skills background isolation permissionMode"
+
+/* Of the same. A role here can neither write nor reach out, so it goes without them. */
+#define FOREIGN_TOOLS                                                                              \
+    "Write Edit MultiEdit NotebookEdit NotebookRead LS WebFetch WebSearch TodoWrite Task Agent "   \
+    "Skill AskUserQuestion BashOutput KillShell"
 
 enum { FILE_LIMIT = 64 * 1024, USUAL_MEMORY = 4096, MOST_ROLES = 64 };
 
@@ -76,7 +81,9 @@ static bool read_model(struct role *role, const struct config *config, const cha
     if (name == NULL || text_is(name, "inherit"))
         return true;
     role->model = config_find(config, "model", name);
-    return role->model != NULL || fail(error, EX_CONFIG, "model: there is no [model %s]", name);
+    return role->model != NULL ||
+           fail(error, EX_CONFIG, "model: there is no [model %s]; add one, or take the line out",
+                name);
 }
 
 static bool read_tools(struct role *role, const char *markdown, struct error *error) {
@@ -91,7 +98,7 @@ static bool read_tools(struct role *role, const char *markdown, struct error *er
         const char *name = given.items[i];
         for (size_t j = 0; j < COUNT(tool_aliases); j++)
             name = text_is(name, tool_aliases[j].theirs) ? tool_aliases[j].ours : name;
-        if (text_is(name, "none"))
+        if (text_among(name, "none " FOREIGN_TOOLS))
             continue;
         if (!text_among(name, known) && !text_starts(name, "mcp__"))
             return fail_unknown("tool", name, known, error);
@@ -158,14 +165,19 @@ static bool add_role(struct roles *roles, const struct config *config, const cha
     return true;
 }
 
-/* A name with a dot in it is a role's memory, or an editor's copy. */
-static void list_names(const char *folder, struct list *names) {
+static void list_names(const char *folder, struct list *names, struct list *faults) {
     AUTO_LIST files = {0};
     folder_list(folder, &files);
     for (size_t i = 0; i < files.count; i++) {
-        const size_t length = strspn(files.items[i], NAME_CHARACTERS);
-        if (text_is(files.items[i] + length, ".md") && !text_is(files.items[i], "README.md"))
-            list_add_part(names, files.items[i], length);
+        const char *file = files.items[i];
+        if (!text_ends(file, ".md") || text_is(file, "README.md"))
+            continue;
+        AUTO_FREE char *name = xstrndup(file, strlen(file) - strlen(".md"));
+        if (revision_name_is_fit(name)) /* It names the role's memory too. */
+            list_add(names, name);
+        else
+            list_adopt(faults, xformat("%s/%s: name it with letters, digits and -, and then .md",
+                                       folder, file));
     }
 }
 
@@ -175,7 +187,7 @@ void roles_load(struct roles *roles, const struct config *config, struct list *f
     AUTO_LIST names = {0};
     AUTO_LIST own = {0};
     list_split(&names, TEAM_ROLES, " ");
-    list_names(own_folder, &own);
+    list_names(own_folder, &own, faults);
     for (size_t i = 0; i < own.count; i++) {
         if (!list_has(&names, own.items[i]))
             list_add(&names, own.items[i]);

@@ -55,14 +55,16 @@ static bool diagnose(struct inquiry *inquiry, bool *made, struct error *error) {
     return true;
 }
 
-/* What was noise as a warning is not noise once it is critical. */
-static bool counts_as_noise(const struct config_section *memory, const json_t *ruling,
-                            const json_t *event) {
+static bool counts_as_noise(const struct config_section *memory, const json_t *ruling) {
     const char *whose = config_text(memory, "noise", "ruled");
     return field_is(ruling, "ruling", "noise") && !text_is(whose, "never") &&
-           (!json_is_true(json_object_get(ruling, "inferred")) || text_is(whose, "inferred")) &&
-           level_from_name(field_text(event, "level"), LEVEL_CRITICAL) <=
-               level_from_name(field_text(ruling, "level"), LEVEL_INFO);
+           (!json_is_true(json_object_get(ruling, "inferred")) || text_is(whose, "inferred"));
+}
+
+/* What was noise as a warning is not noise once it is critical. */
+static bool is_worse(const json_t *event, const json_t *ruling) {
+    return level_from_name(field_text(event, "level"), LEVEL_CRITICAL) >
+           level_from_name(field_text(ruling, "level"), LEVEL_INFO);
 }
 
 static bool excuse_noise(struct inquiry *inquiry, bool *spared, struct error *error) {
@@ -72,12 +74,12 @@ static bool excuse_noise(struct inquiry *inquiry, bool *spared, struct error *er
     if (!standing_ruling(inquiry->ledger, inquiry->event, &ruling, error) ||
         !casefile_last_by_model(inquiry->ledger, inquiry->event, &looked_at, error))
         return false;
-    if (!counts_as_noise(memory, ruling, inquiry->event))
+    if (!counts_as_noise(memory, ruling))
         return true;
     if (looked_at == 0)
         time_parse(field_text(ruling, "at"), &looked_at);
     const int64_t due = looked_at + config_duration(memory, "recheck", DEFAULT_RECHECK);
-    *spared = clock_now() < due;
+    *spared = clock_now() < due && !is_worse(inquiry->event, ruling);
     if (!*spared) {
         json_object_set_new(inquiry->details, "recheck", json_true());
         return true;

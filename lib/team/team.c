@@ -1,7 +1,7 @@
 /*
  * Power fails closed here too: a fix is proposed only after a CONFIRMED, so a reviewer that is down
  * or out of money leaves a report and no proposal. Triage can save money, but never holds back a
- * critical alert or a person's question.
+ * critical alert, a person's question, or the fresh look that a condition ruled noise is due.
  */
 #include "team/team.h"
 
@@ -52,11 +52,24 @@ static bool wants_triage(const struct bench *bench) {
            !json_is_true(json_object_get(bench->inquiry->event, "task"));
 }
 
+static bool is_critical(const json_t *event) {
+    return field_is(event, "level", "critical") ||
+           field_is(json_object_get(event, "verdict"), "importance", "critical");
+}
+
+static bool must_be_looked_into(const struct bench *bench) {
+    const struct inquiry *inquiry = bench->inquiry;
+    for (size_t i = 0; i < json_array_size(bench->assignment->related); i++) {
+        if (is_critical(json_array_get(bench->assignment->related, i)))
+            return true;
+    }
+    return is_critical(inquiry->event) || json_array_size(inquiry->steps) > 0 ||
+           json_is_true(json_object_get(inquiry->details, "recheck"));
+}
+
 static bool ends_at_triage(struct bench *bench, const json_t *triage) {
     struct inquiry *inquiry = bench->inquiry;
-    const json_t *verdict = json_object_get(inquiry->event, "verdict");
-    if (!field_is(triage, "class", "noise") || field_is(inquiry->event, "level", "critical") ||
-        field_is(verdict, "importance", "critical") || json_array_size(inquiry->steps) > 0)
+    if (!field_is(triage, "class", "noise") || must_be_looked_into(bench))
         return false;
     inquiry_settle(inquiry, "done", "Triage takes this for noise, so it was not looked into: %s",
                    field_text(triage, "reason"));
