@@ -50,10 +50,10 @@ digest/plain
     channels ops db review
     configure <<<$'[route all]\nto = ops\n[route db]\nmatch = role=db\nto = db\n[route review]\nmatch = role="reviewer"\nto = review'
     { event e1 '{episode: "p1", labels: {role: "db"}}' &&
-        reports '{role: ("reviewer", "triage"), part_of: "r0", labels: {role: "db"}}'; } >input
+        reports '{role: ("reviewer", "triage"), part_of: "r0", model: "m", cost_usd: 0, labels: {role: "db"}}'; } >input
     hook-notify <input >/dev/null
     equal "$(went)" "db:verdict ops:verdict review:report"
-    equal "$(cards 'select(.role).heading')" "reviewer's finding"
+    equal "$(cards 'select(.role) | "\(.heading): \(.note)"')" "reviewer's finding: On db-1: 4 commands. Model: m. Its cost is in the run's report."
     equal "$(hook-notify -n -c /dev/null <input | jq -r .card_kind)" verdict
 }
 

@@ -100,7 +100,10 @@ static void add_note(json_t *card, const json_t *report) {
         buffer_printf(&note, " On %s: %s.", field_text(report, "host"), method);
     if (*class != '\0')
         buffer_printf(&note, " Triage: %s.", class);
-    if (*field_text(report, "model") != '\0')
+    if (card_is_finding(report))
+        buffer_printf(&note, " Model: %s. Its cost is in the run's report.",
+                      field_text(report, "model"));
+    else if (*field_text(report, "model") != '\0')
         add_bill(&note, report);
     if (json_is_true(json_object_get(report, "recheck")))
         buffer_add_text(&note, " This condition is taken for noise, and was due for a fresh look.");
