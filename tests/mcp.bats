@@ -36,7 +36,8 @@ outcomes() { tool_calls '"\(.what | sub("^mcp__"; "")) \(.exit) \(.output)\(.err
     enrol unset '{command: "cat", env: {A: "${NOT_SET}"}}'
     enrol absent '{command: "no-such-program"}'
     enrol legacy '{type: "sse", url: "http://127.0.0.1:1/sse"}'
-    printf '[mcp %s]\ntools = x\n' unset absent legacy typo | configure
+    enrol dotenv '{command: "false", envFile: ".env"}'
+    printf '[mcp %s]\ntools = x\n' unset absent dotenv legacy typo | configure
     http_server locked '{token: "t", tools: {x: {}}}'
     http_server endless '{page: "endless", tools: {x: {}}}'
     script '{calls: [["mcp__db__drop", {}], ["mcp__db__look", {}]]}' 'done'
@@ -47,7 +48,7 @@ outcomes() { tool_calls '"\(.what | sub("^mcp__"; "")) \(.exit) \(.output)\(.err
     for note in 'the tool gone of the MCP server db would have shown: it is listed, but' \
         'unset would have shown: ${NOT_SET} is not set' 'status 127: cannot run no-such-program' \
         'the old "sse" transport' 'typo would have shown: mcp.json has no server' \
-        'HTTP status 401; see to its "headers"' 'passed 100 pages'; do
+        'HTTP status 401; see to its "headers"' 'passed 100 pages' 'as "env-file" in [mcp dotenv]'; do
         contains "$(report '.unknown[]')" "$note"
     done
     lacks "$(report '.unknown[]')" unlisted
@@ -85,12 +86,12 @@ outcomes() { tool_calls '"\(.what | sub("^mcp__"; "")) \(.exit) \(.output)\(.err
     run -1 grep -aE 'Zq8|plain-lower-case|unrelated-variable' model/requests <(hook-ledger cat)
 }
 
-@test "a server that hangs, dies, floods, prints junk or asks for things costs one call, and no more" {
-    start_agent anthropic 'command-timeout = 2s'
+@test "a server that dies, floods, prints junk or asks for things costs one call, and no more" {
+    start_agent
     local acts='tools: (["die", "flood", "junk", "ask", "long", "forget", "echo"] | map({(.): {act: .}}) | add)'
     stdio_server s "{$acts}"
     http_server h "{$acts, events: true}"
-    script '{calls: [["die"], ["flood"], ["junk"], ["ask"], ["long", 5e6], ["long", 1e6] |
+    script '{calls: [["die"], ["flood"], ["junk"], ["ask"], ["long", 5000000], ["long", 1000000] |
             ["mcp__s__\(.[0])", {bytes: .[1]}]]}' \
         '{calls: ["flood", "junk", "ask", "forget", "echo", "die" | ["mcp__h__\(.)", {}]]}' 'done'
     investigate

@@ -206,6 +206,10 @@ bool mcp_entry_read(struct mcp_entry *entry, json_t *written, struct error *erro
         return fail(error, EX_CONFIG, "mcp.json marks it as disabled");
     if (!read_section(entry, error))
         return false;
+    if (*field_text(written, "envFile") != '\0' && entry->environment.count == 0)
+        return fail(error, EX_CONFIG,
+                    "its \"envFile\" is not read; name that file as \"env-file\" in [mcp %s]",
+                    entry->name);
     for (size_t i = 0; i < COUNT(addresses); i++) {
         if (*field_text(written, addresses[i]) != '\0')
             return read_address(entry, json_object_get(written, addresses[i]), written, error);
