@@ -41,6 +41,7 @@ chmod 0 file
 chown "$(id -u)" file
 touch file
 flock -n -s file true
+flock -n "$TMPDIR/lock" true
 ln file "$TMPDIR/hard"
 mv file "$TMPDIR"
 ln -s "$PWD/file" "$TMPDIR/soft" || exit 127; echo x >"$TMPDIR/soft"

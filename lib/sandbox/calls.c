@@ -134,7 +134,8 @@ const struct call_rule call_rules[] = {
     {SYS_prctl, ALLOW, 0, {IS(0, PR_GET_NAME)}},
     {SYS_prctl, ALLOW, 0, {IS(0, PR_CAPBSET_READ)}},
     {SYS_prctl, ALLOW, 0, {IS(0, PR_GET_NO_NEW_PRIVS)}},
-    {SYS_prctl, FEIGN, FEATURE_AGENT_CLI, {IS(0, PR_SET_PDEATHSIG)}}, /* The keeper ends them all. */
+    /* Carried out, it could clear the signal that ends the command with its keeper. */
+    {SYS_prctl, FEIGN, FEATURE_AGENT_CLI, {IS(0, PR_SET_PDEATHSIG)}},
     {SYS_prctl, REFUSE(EINVAL), 0, ALWAYS},
     {SYS_prlimit64, ALLOW, 0, {IS(0, 0)}},
     {SYS_setpriority, ALLOW, 0, {IS(0, PRIO_PROCESS), IS(1, 0)}},
