@@ -64,7 +64,7 @@ static bool parse_simple(struct parser *parser, struct command *command) {
                    command->redirects != NULL || parser_expected(parser, "a command");
         } else if (sh_has_ended) {
             return parser_fail(parser, "sh runs the words after &> as a command; put &> last");
-        } else if (command->words == NULL && at_assignment(parser)) {
+        } else if (words == &command->words && at_assignment(parser)) {
             if (!parse_assignment(parser, assignments))
                 return false;
             assignments = &(*assignments)->next;

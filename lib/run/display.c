@@ -124,13 +124,12 @@ static void add_item(struct buffer *out, const char *text) {
     out->data[start + 2] = '-';
 }
 
-static void add_quote(struct buffer *out, const char *quote) {
-    const char *end = quote;
+static void add_lines(struct buffer *out, const char *indent, const char *text) {
+    const char *end = text;
     for (int line = 0; line < MOST_QUOTED_LINES && *end != '\0'; line++)
         end += strcspn(end, "\n") + (strchr(end, '\n') != NULL);
-    AUTO_FREE char *shown =
-        xformat("%.*s%s", (int)(end - quote), quote, *end != '\0' ? "[...]" : "");
-    text_add_indented(out, "      | ", shown);
+    AUTO_FREE char *shown = xformat("%.*s%s", (int)(end - text), text, *end != '\0' ? "[...]" : "");
+    text_add_indented(out, indent, shown);
 }
 
 static void add_observations(struct buffer *out, const json_t *observed) {
@@ -139,12 +138,8 @@ static void add_observations(struct buffer *out, const json_t *observed) {
     buffer_add_text(out, json_array_size(observed) > 0 ? "\nObserved\n" : "");
     json_array_foreach (observed, i, observation) {
         add_item(out, field_text(observation, "text"));
-        if (*field_text(observation, "from") != '\0') {
-            buffer_add_text(out, "      $ ");
-            display_clipped(out, field_text(observation, "from"), TEXT_WIDTH - strlen("      $ "));
-            buffer_add_byte(out, '\n');
-        }
-        add_quote(out, field_text(observation, "quote"));
+        add_lines(out, "      $ ", field_text(observation, "from"));
+        add_lines(out, "      | ", field_text(observation, "quote"));
     }
 }
 
