@@ -9,7 +9,7 @@ make_scratch_fixes() {
     chmod go-w "$PWD" "${PWD%/*}"
     make_signer
     printf '#!/bin/sh\nprintf "%%s\\n" "$*" >>%s/ran\necho mended\n' "$PWD" >mend
-    printf '#!/bin/sh\ncd %s\necho started >>ran\nuntil [ -e go ] || [ ! -e slow ]; do sleep 0.02; done\necho ended >>ran\n' "$PWD" >slow
+    printf '#!/bin/sh\ncd %s\necho started >>ran\nuntil [ -e go ]; do [ -e slow ] || exit; sleep 0.02; done\necho ended >>ran\n' "$PWD" >slow
     chmod +x mend slow
     : >ran
 }

@@ -7,6 +7,7 @@ load pipeline
 setup() {
     common_setup
     clock 09:00:00
+    configure <<<$'[recv]\nstart = none' # Or a verb would start a pipeline that races the test's own.
 }
 
 channels() {
