@@ -245,7 +245,7 @@ END
     configure <<<'deadline = 1s'
     plan '{hang: ""}'
     storm_of_rules "no answer by the deadline"
-    [ "$(calls)" -le 16 ]
+    [ "$(calls)" -le 32 ] # Sixteen at once, and those that start before the breaker opens.
     equal "$(jq -r 'select(.kind == "call").cost_usd' out | uniq)" null
 }
 

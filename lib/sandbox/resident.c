@@ -15,6 +15,15 @@
 
 enum { READ_SIZE = 64 * 1024, KEPT_COMPLAINTS = 8 * 1024, PIPES = 3 };
 
+/* Allocates nothing, since the limit on memory is in force by now. */
+static _Noreturn void give_up(const char *verb, const char *what) {
+    const int cause = errno;
+    char message[512];
+    snprintf(message, sizeof message, "cannot %s %.400s: %s\n", verb, what, strerror(cause));
+    (void)!write(STDERR_FILENO, message, strlen(message));
+    _exit(cause == ENOENT ? 127 : 126);
+}
+
 static _Noreturn void become(const struct charge *charge, const char *folder,
                              const int ends[PIPES]) {
     bool ready = setsid() >= 0 && chdir("/") == 0;
@@ -24,9 +33,9 @@ static _Noreturn void become(const struct charge *charge, const char *folder,
     if (ready && keeper_start(charge)) {
         const char *start = folder != NULL ? folder : getenv("HOME");
         if (start == NULL || chdir(start) != 0)
-            dprintf(STDERR_FILENO, "cannot enter its folder: %s\n", strerror(errno));
-        else if (execvp(charge->argv[0], charge->argv) != 0)
-            dprintf(STDERR_FILENO, "cannot run %s: %s\n", charge->argv[0], strerror(errno));
+            give_up("enter", "its folder");
+        execvp(charge->argv[0], charge->argv);
+        give_up("run", charge->argv[0]);
     }
     _exit(errno == ENOENT ? 127 : 126);
 }

@@ -95,13 +95,33 @@ static int by_inode(const void *first, const void *second) {
     return (a->inode > b->inode) - (a->inode < b->inode);
 }
 
+static int by_identity(const void *first, const void *second) {
+    const struct socket_entry *a = first, *b = second;
+    int order = by_inode(a, b); /* It is 0 for a connection that no process holds. */
+    order = order != 0 ? order : memcmp(&a->local, &b->local, sizeof a->local);
+    return order != 0 ? order : memcmp(&a->remote, &b->remote, sizeof a->remote);
+}
+
+/* A table that changes while it is read can give a socket twice. */
+static void sort_and_drop_repeats(struct network *network) {
+    qsort(network->sockets, network->count, sizeof *network->sockets, by_identity);
+    size_t kept = 1;
+    for (size_t i = 1; i < network->count; i++) {
+        if (by_identity(&network->sockets[kept - 1], &network->sockets[i]) != 0)
+            network->sockets[kept++] = network->sockets[i];
+        else
+            free(network->sockets[i].path);
+    }
+    network->count = kept;
+}
+
 void network_read(struct network *network) {
     /* Only the first table is on every kernel. */
     network->unreadable = !read_table(network, &tables[0]);
     for (size_t i = 1; i < COUNT(tables); i++)
         read_table(network, &tables[i]);
     if (network->count > 0)
-        qsort(network->sockets, network->count, sizeof *network->sockets, by_inode);
+        sort_and_drop_repeats(network);
 }
 
 void network_release(struct network *network) {
