@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "cli/cli.h"
+#include "doctor/verb.h"
 #include "door/retention.h"
 #include "judge/retention.h"
 #include "ledger/cursor.h"
@@ -39,6 +40,7 @@ static struct {
     bool follow;
     bool json;
     bool linger;
+    bool live;
     bool no_cursor;
     bool text;
 } options;
@@ -277,6 +279,11 @@ static bool run_check(const struct invocation *invocation, struct error *error) 
     return true;
 }
 
+static bool run_doctor(const struct invocation *invocation, struct error *error) {
+    return doctor_verb(invocation->config_path, options.live,
+                       cli_prints_text(options.json, options.text), error);
+}
+
 static const struct cli_verb verbs[] = {
     {.name = "",
      .synopsis = "[--expect-mark] [--no-cursor]",
@@ -300,6 +307,11 @@ static const struct cli_verb verbs[] = {
      .synopsis = "[-n] [--keep DURATION]",
      .help = "drop the bodies of old records whose work is finished",
      .run = run_prune},
+    {.name = "doctor",
+     .synopsis = "[--live]",
+     .help = "check this node, and say what to do about each failure",
+     .loads_own_config = true,
+     .run = run_doctor},
     {.name = "config",
      .help = "check the configuration, and say where it and the state are",
      .run = run_check},
@@ -315,18 +327,20 @@ static const struct cli_option option_table[] = {
      .flag = &options.expect_mark},
     {"follow", 'f', NULL, "go on feeding records as they are stored", "feed",
      .flag = &options.follow},
-    {"json", 0, NULL, "print JSON lines, even on a terminal", "cat trace verify prune config feed",
-     .flag = &options.json},
+    {"json", 0, NULL, "print JSON lines, even on a terminal",
+     "cat trace verify prune config feed doctor", .flag = &options.json},
     {"keep", 0, "DURATION", "keep all that is younger than this (90d)", "prune",
      .value = &options.keep},
     {"kind", 'k', "KIND", "print only records of this kind; may be repeated", "cat",
      .values = &options.kinds},
     {"linger", 0, NULL, "keep feeding until the marks have come through", "feed",
      .flag = &options.linger},
+    {"live", 0, NULL, "also send a test card to each channel, and pay for one verdict", "doctor",
+     .flag = &options.live},
     {"no-cursor", 0, NULL, "move no cursor: for use before a pipeline's end", "-",
      .flag = &options.no_cursor},
     {"pid", 0, "PID", "stop when this process ends", "feed", .value = &options.pid},
-    {"text", 0, NULL, "print for people, even into a pipe", "cat trace verify prune config",
+    {"text", 0, NULL, "print for people, even into a pipe", "cat trace verify prune config doctor",
      .flag = &options.text},
     {0},
 };

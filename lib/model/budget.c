@@ -28,8 +28,13 @@ static int64_t tokens(const struct model *model, struct usage usage) {
     return model->priced ? 0 : usage_tokens(usage);
 }
 
-static bool fits(struct ledger *ledger, const struct model *model, struct usage worst,
-                 int64_t window, bool *fitting, struct error *shortfall, struct error *error) {
+static int64_t window_of(const struct model *model) {
+    return config_duration(config_find(model->section->config, "budget", ""), "window", DAY);
+}
+
+bool budget_fits(struct ledger *ledger, const struct model *model, struct usage worst,
+                 bool *fitting, struct error *shortfall, struct error *error) {
+    const int64_t window = window_of(model);
     const struct config_section *budget = config_find(model->section->config, "budget", "");
     const double most_usd = config_amount(budget, "usd", DEFAULT_USD);
     const int64_t most_tokens = config_number(budget, "tokens", DEFAULT_TOKENS);
@@ -53,17 +58,15 @@ static bool fits(struct ledger *ledger, const struct model *model, struct usage 
 
 bool budget_reserve(struct ledger *ledger, const struct model *model, struct usage worst,
                     int64_t *reservation, struct error *shortfall, struct error *error) {
-    const int64_t window =
-        config_duration(config_find(model->section->config, "budget", ""), "window", DAY);
     bool fitting = false;
     *reservation = 0;
     if (!ledger_begin(ledger, error) ||
-        !fits(ledger, model, worst, window, &fitting, shortfall, error))
+        !budget_fits(ledger, model, worst, &fitting, shortfall, error))
         return false;
     if (!fitting)
         return true;
     if (!sql_write(ledger, error, "DELETE FROM spending WHERE at < ?", "i",
-                   clock_now() - window - KEPT_BEYOND_WINDOW) ||
+                   clock_now() - window_of(model) - KEPT_BEYOND_WINDOW) ||
         !sql_write(ledger, error, "INSERT INTO spending VALUES (NULL, ?, ?, ?)", "iii", clock_now(),
                    nanodollars(model, worst), tokens(model, worst)))
         return false;

@@ -10,6 +10,10 @@
 
 bool budget_prepare(struct ledger *ledger, struct error *error);
 
+/* Whether such a call would fit now. It only reads. */
+bool budget_fits(struct ledger *ledger, const struct model *model, struct usage worst,
+                 bool *fitting, struct error *shortfall, struct error *error);
+
 /* Writes in the open batch. If it does not fit, *reservation is 0 and shortfall says which cap. */
 bool budget_reserve(struct ledger *ledger, const struct model *model, struct usage worst,
                     int64_t *reservation, struct error *shortfall, struct error *error);

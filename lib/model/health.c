@@ -32,11 +32,9 @@ static struct digest_text model_key(const struct model *model) {
     return digest_hex(digest_of_pair(model->section->name, settings.data));
 }
 
-bool health_load(struct ledger *ledger, const struct model *model, struct health *health,
+bool health_peek(struct ledger *ledger, const struct model *model, struct health *health,
                  struct error *error) {
     *health = (struct health){.manner = model_first_manner(model)};
-    if (!ledger_begin(ledger, error))
-        return false;
     const struct digest_text key = model_key(model);
     AUTO_ROWS rows =
         sql_query(ledger,
@@ -56,6 +54,11 @@ bool health_load(struct ledger *ledger, const struct model *model, struct health
         health->adapted_at = rows_integer(&rows, 5);
     }
     return rows_end(&rows, error);
+}
+
+bool health_load(struct ledger *ledger, const struct model *model, struct health *health,
+                 struct error *error) {
+    return ledger_begin(ledger, error) && health_peek(ledger, model, health, error);
 }
 
 bool health_save(struct ledger *ledger, const struct model *model, const struct health *health,

@@ -25,3 +25,7 @@ bool health_load(struct ledger *ledger, const struct model *model, struct health
                  struct error *error);
 bool health_save(struct ledger *ledger, const struct model *model, const struct health *health,
                  struct error *error);
+
+/* As health_load, for one who only looks, and so takes no turn. */
+bool health_peek(struct ledger *ledger, const struct model *model, struct health *health,
+                 struct error *error);

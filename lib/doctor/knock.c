@@ -1,0 +1,79 @@
+#include "doctor/knock.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+
+enum { PATIENCE_SECONDS = 5 };
+
+static const char *usual_port(const char *url) {
+    static const char *const ports[][2] = {
+        {"http://", "80"}, {"https://", "443"}, {"smtp://", "25"}, {"smtps://", "465"}};
+    for (size_t i = 0; i < COUNT(ports); i++) {
+        if (strncasecmp(url, ports[i][0], strlen(ports[i][0])) == 0)
+            return ports[i][1];
+    }
+    return NULL;
+}
+
+static bool has_proxy(void) {
+    static const char *const names[] = {"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy",
+                                        "ALL_PROXY"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value != NULL && *value != '\0')
+            return true;
+    }
+    return false;
+}
+
+/* Cuts "user@host:port" or "[address]:port" up in place. Leaves port alone if there is none. */
+static const char *split_authority(char *authority, const char **port) {
+    char *at = strrchr(authority, '@'), *host = at != NULL ? at + 1 : authority;
+    char *bracket = *host == '[' ? strchr(host, ']') : NULL;
+    char *colon = strchr(bracket != NULL ? bracket : host, ':');
+    if (colon != NULL && colon[1] != '\0')
+        *port = colon + 1;
+    if (colon != NULL)
+        *colon = '\0';
+    if (bracket != NULL)
+        *bracket = '\0';
+    return host + (bracket != NULL);
+}
+
+static bool connects(const struct addrinfo *address, struct error *cause) {
+    const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
+    AUTO_CLOSE int peer = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return (peer >= 0 &&
+            setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) == 0 &&
+            connect(peer, address->ai_addr, address->ai_addrlen) == 0) ||
+           fail(cause, EX_UNAVAILABLE, "its server takes no connection: %s",
+                strerror(errno == EINPROGRESS ? ETIMEDOUT : errno));
+}
+
+enum knock knock_at(const char *url, struct error *cause) {
+    const char *port = usual_port(url);
+    if (port == NULL || has_proxy())
+        return KNOCK_UNTRIED;
+    const char *start = strstr(url, "://") + strlen("://");
+    AUTO_FREE char *authority = xstrndup(start, strcspn(start, "/?#"));
+    const char *host = split_authority(authority, &port);
+    struct addrinfo *addresses;
+    const int fault =
+        getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    if (fault != 0) {
+        error_set(cause, EX_UNAVAILABLE, "its server cannot be found: %s", gai_strerror(fault));
+        return KNOCK_FAILED;
+    }
+    bool answered = false;
+    for (const struct addrinfo *next = addresses; next != NULL && !answered; next = next->ai_next)
+        answered = connects(next, cause);
+    freeaddrinfo(addresses);
+    return answered ? KNOCK_ANSWERED : KNOCK_FAILED;
+}

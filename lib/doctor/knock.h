@@ -1,0 +1,9 @@
+/* Whether anything listens at a URL, found by connecting and sending nothing. */
+#pragma once
+
+#include "base/error.h"
+
+enum knock { KNOCK_UNTRIED, KNOCK_ANSWERED, KNOCK_FAILED };
+
+/* It is not tried if a proxy would be used. The cause names no part of the URL, a secret. */
+enum knock knock_at(const char *url, struct error *cause);
