@@ -5,9 +5,10 @@
 #include "ledger/store.h"
 #include "json/field.h"
 
-#include <stdlib.h>
-
 enum { BATCH_BYTES = 256 * 1024 };
+
+/* An episode's ids share their ten characters of time; four more leave room for those to come. */
+enum { SHORT_ID = 14 };
 
 static void visit_lines(const struct list *lines, line_visitor *visit, void *context) {
     for (size_t i = 0; i < lines->count; i++)
@@ -78,8 +79,8 @@ static const char story_positions[] =
     " SELECT position FROM story UNION SELECT position FROM records"
     "   WHERE (id IN receipts AND kind = 'receipt') OR cause IN receipts ORDER BY 1";
 
-static bool visit_position(struct ledger *ledger, int64_t position, line_visitor *visit,
-                           void *context, struct error *error) {
+bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
+                 struct error *error) {
     AUTO_LIST lines = {0};
     AUTO_ROWS rows =
         sql_query(ledger,
@@ -95,16 +96,21 @@ static bool visit_position(struct ledger *ledger, int64_t position, line_visitor
     return true;
 }
 
-bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
-                 struct error *error) {
-    AUTO_LIST positions = {0};
+bool query_story_positions(struct ledger *ledger, const char *id, json_t *positions,
+                           struct error *error) {
     AUTO_ROWS rows = sql_query(ledger, story_positions, "t", id);
     while (rows_next(&rows))
-        list_add(&positions, rows_text(&rows, 0));
-    bool visited = rows_end(&rows, error);
-    for (size_t i = 0; visited && i < positions.count; i++)
-        visited =
-            visit_position(ledger, strtoll(positions.items[i], NULL, 10), visit, context, error);
+        json_array_append_new(positions, json_integer(rows_integer(&rows, 0)));
+    return rows_end(&rows, error);
+}
+
+bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
+                 struct error *error) {
+    json_auto_t *positions = json_array();
+    bool visited = query_story_positions(ledger, id, positions, error);
+    for (size_t i = 0; visited && i < json_array_size(positions); i++)
+        visited = query_visit(ledger, json_integer_value(json_array_get(positions, i)), visit,
+                              context, error);
     return visited;
 }
 
@@ -124,5 +130,37 @@ bool query_episode_of(struct ledger *ledger, const char *id, struct id *episode,
                       struct error *error) {
     AUTO_ROWS rows = sql_query(ledger, "SELECT episode FROM records WHERE id = ?", "t", id);
     *episode = id_from(rows_next(&rows) ? rows_text(&rows, 0) : NULL);
+    return rows_end(&rows, error);
+}
+
+bool query_has_table(struct ledger *ledger, const char *name, bool *has, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT 1 FROM sqlite_master WHERE name = ?", "t", name);
+    *has = rows_next(&rows);
+    return rows_end(&rows, error);
+}
+
+bool query_at(struct ledger *ledger, int64_t position, json_t **record, struct error *error) {
+    AUTO_ROWS rows =
+        sql_query(ledger, "SELECT line FROM contents WHERE position = ?", "i", position);
+    *record = rows_next(&rows) ? tree_parse(rows_text(&rows, 0)) : NULL;
+    return rows_end(&rows, error);
+}
+
+bool query_shorten(struct ledger *ledger, const char *id, struct id *brief, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger,
+                               "SELECT max(id) FROM records WHERE id < ?1 UNION ALL"
+                               " SELECT min(id) FROM records WHERE id > ?1 UNION ALL"
+                               " SELECT max(episode) FROM records WHERE episode < ?1 UNION ALL"
+                               " SELECT min(episode) FROM records WHERE episode > ?1",
+                               "t", id);
+    size_t length = SHORT_ID;
+    while (rows_next(&rows)) {
+        while (length < strlen(id) && strncmp(rows_text(&rows, 0), id, length) == 0)
+            length++;
+    }
+    *brief = id_from(id);
+    while (length < strlen(brief->text) && (brief->text[length] & 0xC0) == 0x80)
+        length++;
+    brief->text[length] = '\0';
     return rows_end(&rows, error);
 }

@@ -36,3 +36,18 @@ bool query_linked(struct ledger *ledger, const char *kind, const char *id, json_
 /* The episode of the record with that id; the empty id if it has none. */
 bool query_episode_of(struct ledger *ledger, const char *id, struct id *episode,
                       struct error *error);
+
+/* Whether a subject has made that table yet. */
+bool query_has_table(struct ledger *ledger, const char *name, bool *has, struct error *error);
+
+/* The record at a position, as a new reference; NULL if there is none, or it was pruned. */
+bool query_at(struct ledger *ledger, int64_t position, json_t **record, struct error *error);
+
+/* Appends to an array the positions of what query_story visits; and visits one of them. */
+bool query_story_positions(struct ledger *ledger, const char *id, json_t *positions,
+                           struct error *error);
+bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
+                 struct error *error);
+
+/* A short beginning of an id that no other record's or episode's has, so far. */
+bool query_shorten(struct ledger *ledger, const char *id, struct id *brief, struct error *error);

@@ -24,6 +24,10 @@ static const char *const migrations[] = {
     "  link BLOB NOT NULL, config TEXT NOT NULL) WITHOUT ROWID;",
     /* From the first position of each range that was pruned to that of its prune record. */
     "CREATE TABLE prunings (first INTEGER PRIMARY KEY, record INTEGER NOT NULL);",
+    /* The planner is told that a kind narrows little, so that it prefers any other index. */
+    "CREATE INDEX records_by_kind ON records (kind); ANALYZE sqlite_master;"
+    "INSERT INTO sqlite_stat1 VALUES ('records', 'records_by_kind', '1000000 50000');"
+    "ANALYZE sqlite_master;",
 };
 
 static const struct schema own_schema = {"ledger", migrations, COUNT(migrations)};

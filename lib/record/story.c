@@ -9,8 +9,9 @@
 #include <stdio.h>
 
 #define INDENT "                        "
+#define BRIEF_INDENT "          "
 
-enum { BRIEF_LENGTH = 100, TEXT_WIDTH = 74 };
+enum { BRIEF_LENGTH = 200, USUAL_WIDTH = 80 };
 
 /* A teller adds a headline and then any further lines, as raw text: story_tell makes it safe. */
 typedef void teller(const json_t *record, struct buffer *out);
@@ -159,6 +160,8 @@ static void tell_freeze(const json_t *freeze, struct buffer *out) {
 static void tell_delivery(const json_t *delivery, struct buffer *out) {
     buffer_printf(out, "%s card to %s: %s", field_text(delivery, "card_kind"),
                   field_text(delivery, "channel"), field_text(delivery, "state"));
+    if (field_is(delivery, "state", "folded"))
+        buffer_add_text(out, " into a digest");
     if (*field_text(delivery, "error") != '\0')
         buffer_printf(out, " (%s)", field_text(delivery, "error"));
 }
@@ -191,6 +194,10 @@ static void tell_intent(const json_t *intent, struct buffer *out) {
     buffer_add_text(out, field_text(json_object_get(intent, "input"), "command"));
 }
 
+static void tell_pruned(const json_t *pruned, struct buffer *out) {
+    buffer_printf(out, "it was a record of the kind %s", field_text(pruned, "was"));
+}
+
 static void tell_unknown(const json_t *record, struct buffer *out) {
     tree_write(out, record);
 }
@@ -220,6 +227,7 @@ static teller *find_teller(const char *kind) {
         {"press", tell_press},
         {"plan", tell_plan},
         {"intent", tell_intent},
+        {"pruned", tell_pruned},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))
@@ -228,23 +236,21 @@ static teller *find_teller(const char *kind) {
     return tell_unknown;
 }
 
-static void add_brief(const json_t *record, const struct buffer *told, struct buffer *out) {
-    const size_t length = strcspn(buffer_text(told), "\n");
-    const size_t kept = utf8_fit(buffer_text(told), length, BRIEF_LENGTH);
-    AUTO_FREE char *line = xformat("%s  %-32s  %-12s  %.*s%s", field_text(record, "at"),
-                                   field_text(record, "id"), field_text(record, "kind"), (int)kept,
-                                   buffer_text(told), kept < length ? "..." : "");
-    text_add_visible(out, line);
-    buffer_add_byte(out, '\n');
-}
-
-void story_tell(struct story *story, const json_t *record, struct buffer *out) {
+void story_describe(const json_t *record, struct buffer *out) {
     AUTO_BUFFER told = {0};
     find_teller(field_text(record, "kind"))(record, &told);
-    if (story->brief) {
-        add_brief(record, &told, out);
-        return;
-    }
+    buffer_add_text(out, told.length > 0 ? told.data : "-");
+}
+
+static void add_brief(const struct buffer *told, size_t width, struct buffer *out) {
+    const size_t length = strcspn(buffer_text(told), "\n");
+    const size_t kept = utf8_fit(buffer_text(told), length, BRIEF_LENGTH);
+    AUTO_FREE char *line =
+        xformat("%.*s%s", (int)kept, buffer_text(told), kept < length ? "..." : "");
+    text_add_wrapped(out, BRIEF_INDENT, line, width - strlen(BRIEF_INDENT));
+}
+
+struct time_text story_clock(struct story *story, const json_t *record, struct buffer *out) {
     int64_t at = 0;
     time_parse(field_text(record, "at"), &at);
     const struct time_text when = time_format(at);
@@ -252,9 +258,25 @@ void story_tell(struct story *story, const json_t *record, struct buffer *out) {
         snprintf(story->day, sizeof story->day, "%.10s", when.text);
         buffer_printf(out, "%s (UTC)\n", story->day);
     }
-    AUTO_FREE char *lead = xformat("%.8s  %-12s  ", when.text + 11, field_text(record, "kind"));
-    AUTO_BUFFER rows = {0};
-    text_add_wrapped(&rows, INDENT, told.length > 0 ? told.data : "-", TEXT_WIDTH);
+    struct time_text clock;
+    snprintf(clock.text, sizeof clock.text, "%.8s", when.text + strlen("2000-01-01T"));
+    return clock;
+}
+
+void story_tell(struct story *story, const json_t *record, struct buffer *out) {
+    const size_t width = story->width > 0 ? story->width : USUAL_WIDTH;
+    AUTO_BUFFER told = {0};
+    story_describe(record, &told);
+    AUTO_FREE char *lead =
+        xformat("%s  %-12s  %s", story_clock(story, record, out).text, field_text(record, "kind"),
+                story->brief ? field_text(record, "id") : "");
     text_add_visible(out, lead);
+    if (story->brief) {
+        buffer_add_byte(out, '\n');
+        add_brief(&told, width, out);
+        return;
+    }
+    AUTO_BUFFER rows = {0};
+    text_add_wrapped(&rows, INDENT, told.data, width - strlen(INDENT));
     buffer_add_text(out, rows.data + strlen(INDENT));
 }

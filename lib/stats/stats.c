@@ -1,6 +1,7 @@
 /* Questions to the table that count.c keeps. */
 #include "stats/stats.h"
 
+#include "ledger/query.h"
 #include "ledger/sql.h"
 #include "json/field.h"
 
@@ -40,11 +41,18 @@ bool stats_ranking(struct ledger *ledger, enum measure measure, struct period pe
     return rows_end(&rows, error);
 }
 
-bool stats_series(struct ledger *ledger, enum measure measure, int64_t from, int64_t step,
-                  struct amount *totals, size_t count, struct error *error) {
-    bool counted = true;
-    for (size_t i = 0; counted && i < count; i++, from += step)
-        counted = stats_total(ledger, measure, NULL, (struct period){from, from + step}, &totals[i],
-                              error);
-    return counted;
+bool stats_position_before(struct ledger *ledger, int64_t time, int64_t *position,
+                           struct error *error) {
+    bool counted;
+    *position = 0;
+    if (!query_has_table(ledger, "stats_hours", &counted, error))
+        return false;
+    if (!counted)
+        return true;
+    AUTO_ROWS rows = sql_query(ledger,
+                               "SELECT coalesce((SELECT min(first) - 1 FROM stats_hours"
+                               " WHERE hour >= ?), position) FROM stats_position",
+                               "i", time / HOUR * HOUR);
+    *position = rows_next(&rows) ? rows_integer(&rows, 0) : 0;
+    return rows_end(&rows, error);
 }

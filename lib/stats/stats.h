@@ -22,7 +22,13 @@ enum measure {
     MEASURE_UNPRICED,      /* The other model calls. */
     MEASURE_REPORTS,       /* By outcome. */
     MEASURE_RULINGS,       /* useful, noise, regret or inferred. */
-    MEASURE_FIXES,         /* held, "did not hold" or "not proved". */
+    MEASURE_FIXES,         /* Last verifications: held, did_not_hold or not_proved. */
+    MEASURE_RECORDS,       /* By kind. */
+    MEASURE_DELIVERIES,    /* By state. */
+    MEASURE_TOOL_CALLS,    /* ran or refused. */
+    MEASURE_SAVED,         /* Verdicts that were reused: priced, which has money, or unpriced. */
+    MEASURE_LEVELS,        /* Episodes, by their first level and importance, as in "high low". */
+    MEASURE_ENDINGS,       /* Episodes: without_a_person, with_a_person or expired. */
 };
 
 /* From one time up to another. An hour belongs to the period in which it begins. */
@@ -30,6 +36,9 @@ struct period {
     int64_t from;
     int64_t to;
 };
+
+/* The whole life of the ledger, in one step. What is counted by rule is not kept for it. */
+#define ALL_TIME ((struct period){INT64_MIN, INT64_MIN + 1})
 
 struct amount {
     int64_t count;
@@ -53,6 +62,6 @@ bool stats_total(struct ledger *ledger, enum measure measure, const char *name,
 bool stats_ranking(struct ledger *ledger, enum measure measure, struct period period, int64_t most,
                    json_t *ranking, struct error *error);
 
-/* Fills in the totals of count periods in a row, each a step long, such as DAY or WEEK. */
-bool stats_series(struct ledger *ledger, enum measure measure, int64_t from, int64_t step,
-                  struct amount *totals, size_t count, struct error *error);
+/* A position up to which no record is from that time or later. It counts and writes nothing. */
+bool stats_position_before(struct ledger *ledger, int64_t time, int64_t *position,
+                           struct error *error);

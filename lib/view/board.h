@@ -40,7 +40,7 @@ struct board_query {
  * ROW is
  * {kind: "episode", id, episode (the same), at (when it opened), closed_at (or null),
  *  short (a unique beginning of its id), title, source, rule, labels, url, level, importance,
- *  status: firing | resolved | expired, or null for a proposal that no alert led to,
+ *  status: firing | resolved | expired | ended, or null for a proposal that no alert led to,
  *  waits: null | "approval" | "ack",
  *  alerts (firings received), interruptions (messages sent), cost: MONEY,
  *  route, held, quieted, disputed, ruling: null | useful | noise | regret,

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "ledger/ledger.h"
+#include "record/id.h"
 
 #include <jansson.h>
 
@@ -17,3 +18,17 @@
  */
 bool view_story(struct ledger *ledger, const struct config *config, const char *typed,
                 json_t **story, struct error *error);
+
+/* The same resolving, which also knows the ids of cards, and of runs that have no report yet. */
+bool trace_resolve(struct ledger *ledger, const char *typed, struct id *id, struct error *error);
+
+/*
+ * Appends the positions of a whole story, in order: what query_story visits, with the digests that
+ * its cards went in and the report of a burst that it was part of. Leaves its one episode, or the
+ * empty id.
+ */
+bool trace_positions(struct ledger *ledger, const char *id, json_t *positions, struct id *episode,
+                     struct error *error);
+
+/* A record's "bytes", as a new array. What is not UTF-8 stays in base64, and its name says so. */
+json_t *trace_bytes(const json_t *record);

@@ -12,7 +12,7 @@
  * Leaves an array of at least one of these:
  *
  * {kind: "why", id (the event's), at, episode, title,
- *  paged: whether a message about it reached a channel,
+ *  paged: whether a message about it reached a channel; null if it was pruned,
  *  answer: one sentence,
  *  steps: [{stage: received | gate | verdict | route | group | delivery,
  *           name: that of the source, gate, route or channel,

@@ -1,0 +1,189 @@
+#include "view/trace.h"
+
+#include "base/text.h"
+#include "ledger/query.h"
+#include "ledger/store.h"
+#include "notify/route.h"
+#include "record/story.h"
+#include "stats/spell.h"
+#include "stats/stats.h"
+#include "view/board.h"
+
+/* A page keeps so many of a story's first and last records, and so many others of those between. */
+enum { FIRST_KEPT = 60, LAST_KEPT = 30, RARE_KEPT = 200, BYTES_KEPT = 1024 * 1024 };
+
+#define COMMON_KINDS "receipt event delivery"
+
+/* A card's id begins with the same time as those of its deliveries. */
+static bool find_unstored(struct ledger *ledger, const char *typed, struct id *id,
+                          struct error *error) {
+    AUTO_ROWS rows =
+        sql_query(ledger,
+                  "SELECT cause, cause FROM records WHERE cause >= ?1 AND cause < ?1 || '~' UNION"
+                  " SELECT json_extract(line, '$.card'), min(id) FROM records CROSS JOIN contents"
+                  " USING (position) WHERE length(?1) > 10 AND id > substr(?1, 1, 10)"
+                  " AND id < substr(?1, 1, 10) || '~' AND kind = 'delivery'"
+                  " AND instr(json_extract(line, '$.card'), ?1) = 1 GROUP BY 1",
+                  "t", typed);
+    *id = id_from(*typed != '\0' && rows_next(&rows) ? rows_text(&rows, 1) : NULL);
+    if (id->text[0] != '\0' && rows_next(&rows))
+        return fail(error, EX_USAGE, "\"%s\" begins several ids", typed);
+    return rows_end(&rows, error);
+}
+
+bool trace_resolve(struct ledger *ledger, const char *typed, struct id *id, struct error *error) {
+    if (query_resolve(ledger, NULL, typed, id, error))
+        return true;
+    return error->status == EX_NOINPUT && find_unstored(ledger, typed, id, error) &&
+           id->text[0] != '\0';
+}
+
+static bool find_digest(struct ledger *ledger, int64_t position, int64_t *digest,
+                        struct error *error) {
+    AUTO_ROWS rows =
+        sql_query(ledger,
+                  "SELECT json_extract(line, '$.digest'), json_extract(line, '$.channel')"
+                  " FROM contents WHERE position = ? AND instr(line, '\"folded\"')",
+                  "i", position);
+    *digest = 0;
+    if (!rows_next(&rows))
+        return rows_end(&rows, error);
+    const char *channel =
+        text_is(rows_text(&rows, 1), "stderr") ? STDERR_CHANNEL : rows_text(&rows, 1);
+    return store_position(ledger, id_derive(rows_text(&rows, 0), channel).text, digest, error);
+}
+
+/* Adds what the story's records point to outside it, and notes their episodes. */
+static bool look_around(struct ledger *ledger, json_t *positions, json_t *episodes,
+                        struct error *error) {
+    AUTO_FREE char *all = tree_text(positions);
+    AUTO_ROWS rows = sql_query(ledger,
+                               "SELECT position, episode, kind = 'delivery' FROM json_each(?)"
+                               " CROSS JOIN records ON position = value WHERE episode IS NOT NULL",
+                               "t", all);
+    while (rows_next(&rows)) {
+        struct spell spell = {0};
+        int64_t digest = 0;
+        const char *episode = rows_text(&rows, 1);
+        if ((json_object_get(episodes, episode) == NULL &&
+             !spell_load(ledger, episode, &spell, error)) ||
+            (rows_integer(&rows, 2) != 0 &&
+             !find_digest(ledger, rows_integer(&rows, 0), &digest, error)))
+            return false;
+        json_object_set_new_nocheck(episodes, episode, json_true());
+        if (spell.report > 0)
+            json_array_append_new(positions, json_integer(spell.report));
+        if (digest > 0)
+            json_array_append_new(positions, json_integer(digest));
+    }
+    return rows_end(&rows, error);
+}
+
+bool trace_positions(struct ledger *ledger, const char *id, json_t *positions, struct id *episode,
+                     struct error *error) {
+    json_auto_t *found = json_array();
+    json_auto_t *episodes = json_object();
+    if (!stats_update(ledger, error) || !query_story_positions(ledger, id, found, error) ||
+        !look_around(ledger, found, episodes, error))
+        return false;
+    *episode = id_from(
+        json_object_size(episodes) == 1 ? json_object_iter_key(json_object_iter(episodes)) : NULL);
+    AUTO_FREE char *all = tree_text(found);
+    AUTO_ROWS rows =
+        sql_query(ledger, "SELECT DISTINCT value FROM json_each(?) ORDER BY 1", "t", all);
+    while (rows_next(&rows))
+        json_array_append_new(positions, json_integer(rows_integer(&rows, 0)));
+    return rows_end(&rows, error);
+}
+
+static void add_part(json_t *parts, const char *name, json_t *value) {
+    if (json_string_length(value) > 0)
+        json_array_append_new(parts, json_pack("{s:s, s:O}", "name", name, "text", value));
+}
+
+static void add_parts(json_t *parts, const json_t *holder) {
+    static const char *const names[] = {"body",   "body_base64", "input",     "input_base64",
+                                        "output", "errors",      "statement", "answer"};
+    AUTO_BUFFER command = {0};
+    story_add_command(&command, json_object_get(holder, "argv"));
+    json_auto_t *typed = tree_string(buffer_text(&command));
+    json_t *given = json_object_get(json_object_get(holder, "input"), "command");
+    add_part(parts, "command", given != NULL ? given : typed);
+    for (size_t i = 0; i < COUNT(names); i++)
+        add_part(parts, names[i], json_object_get(holder, names[i]));
+}
+
+json_t *trace_bytes(const json_t *record) {
+    json_t *parts = json_array(), *value;
+    AUTO_BUFFER headers = {0};
+    const char *name;
+    json_object_foreach (json_object_get(record, "headers"), name, value) {
+        buffer_printf(&headers, "%s: %s\n", name,
+                      json_is_string(value) ? json_string_value(value) : "");
+    }
+    json_auto_t *text = tree_string(buffer_text(&headers));
+    add_part(parts, "headers", text);
+    add_parts(parts, record);
+    const json_t *steps =
+        field_is(record, "kind", "execution") ? json_object_get(record, "steps") : NULL;
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        add_parts(parts, json_array_get(steps, i));
+    return parts;
+}
+
+struct telling {
+    json_t *entries;
+    size_t bytes;
+};
+
+static void add_entry(void *context, const char *line, size_t length) {
+    struct telling *telling = context;
+    json_t *record = tree_parse(line);
+    AUTO_BUFFER told = {0};
+    if (record == NULL)
+        return;
+    story_describe(record, &told);
+    telling->bytes += length;
+    json_array_append_new(telling->entries,
+                          json_pack("{s:o, s:o, s:o}", "record", record, "told",
+                                    tree_string(told.data), "bytes", trace_bytes(record)));
+}
+
+static bool add_entries(struct ledger *ledger, const json_t *positions, json_t *entries,
+                        struct error *error) {
+    struct telling telling = {.entries = entries};
+    const size_t count = json_array_size(positions);
+    AUTO_FREE char *all = tree_text(positions);
+    AUTO_ROWS rows = sql_query(
+        ledger, "SELECT position, kind FROM json_each(?) CROSS JOIN records ON position = value",
+        "t", all);
+    for (size_t i = 0, rare = 0; rows_next(&rows); i++) {
+        const bool outer = i < FIRST_KEPT || i + LAST_KEPT >= count;
+        const char *kind = rows_text(&rows, 1);
+        const bool kept = text_among(kind, COMMON_KINDS)
+                              ? outer && (telling.bytes < BYTES_KEPT || !text_is(kind, "receipt"))
+                              : outer || rare++ < RARE_KEPT;
+        if (kept && !query_visit(ledger, rows_integer(&rows, 0), add_entry, &telling, error))
+            return false;
+    }
+    return rows_end(&rows, error);
+}
+
+bool view_story(struct ledger *ledger, const struct config *config, const char *typed,
+                json_t **story, struct error *error) {
+    json_auto_t *positions = json_array();
+    json_auto_t *entries = json_array();
+    json_auto_t *row = NULL;
+    struct id id, episode;
+    if (!trace_resolve(ledger, typed, &id, error) ||
+        !trace_positions(ledger, id.text, positions, &episode, error) ||
+        !view_episode(ledger, config, episode.text, &row, error) ||
+        !add_entries(ledger, positions, entries, error))
+        return false;
+    *story = record_new("story", id.text);
+    json_object_set(*story, "episode", row != NULL ? row : json_null());
+    json_object_set(*story, "entries", entries);
+    field_set_integer(*story, "left_out",
+                      (int64_t)(json_array_size(positions) - json_array_size(entries)));
+    return true;
+}
