@@ -19,6 +19,7 @@
 #include "record/loop.h"
 #include "record/story.h"
 #include "run/retention.h"
+#include "stats/retention.h"
 #include "stats/stats.h"
 
 #include <stdio.h>
@@ -237,9 +238,8 @@ static void print_pruned(const struct prune_order *order, const struct prune_res
 
 static bool run_prune(const struct invocation *invocation, struct error *error) {
     static const struct retention *const subjects[] = {
-        judge_retention,  run_retention,   approve_retention,
-        notify_retention, agent_retention, door_retention,
-        press_retention,  probe_retention, NULL};
+        judge_retention, run_retention,   approve_retention, notify_retention, agent_retention,
+        door_retention,  press_retention, probe_retention,   stats_retention,  NULL};
     int64_t keep = DEFAULT_KEEP;
     /* Elsewhere a bare number is seconds, but "--keep 30" must not cost a month of records. */
     if (options.keep != NULL && (options.keep[strspn(options.keep, "0123456789. ")] == '\0' ||
