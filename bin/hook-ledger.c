@@ -10,17 +10,16 @@
 #include "ledger/cursor.h"
 #include "ledger/feed.h"
 #include "ledger/prune.h"
-#include "ledger/query.h"
 #include "ledger/store.h"
 #include "ledger/verify.h"
 #include "notify/retention.h"
 #include "press/retention.h"
 #include "probe/retention.h"
 #include "record/loop.h"
-#include "record/story.h"
 #include "run/retention.h"
 #include "stats/retention.h"
 #include "stats/stats.h"
+#include "view/verb.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +34,7 @@ static struct {
     const char *cursor;
     const char *keep;
     const char *pid;
-    struct list kinds;
+    struct question_options question;
     bool dry_run;
     bool expect_mark;
     bool follow;
@@ -120,41 +119,38 @@ static bool run_feed(const struct invocation *invocation, struct error *error) {
            feed_run(ledger, &feed, error);
 }
 
-static void print_json(void *context, const char *line, size_t length) {
-    (void)context;
-    fwrite(line, 1, length, stdout);
-    putchar('\n');
+static const struct question_options *question(void) {
+    options.question.follow = options.follow;
+    options.question.for_people = cli_prints_text(options.json, options.text);
+    return &options.question;
 }
 
-static void print_told(void *story, const char *line, size_t length) {
-    (void)length;
-    json_auto_t *record = tree_parse(line);
-    AUTO_BUFFER text = {0};
-    story_tell(story, record, &text);
-    fputs(buffer_text(&text), stdout);
-}
-
-static line_visitor *printer(void) {
-    return cli_prints_text(options.json, options.text) ? print_told : print_json;
-}
-
-static bool run_cat(const struct invocation *invocation, struct error *error) {
-    AUTO_LEDGER *ledger = NULL;
-    AUTO_LIST kinds = {0};
-    for (size_t i = 0; i < options.kinds.count; i++)
-        list_split(&kinds, options.kinds.items[i], ", ");
-    struct story story = {.brief = true};
-    return open_existing(&ledger, invocation, error) &&
-           query_kinds(ledger, &kinds, printer(), &story, error);
+static bool run_board(const struct invocation *invocation, struct error *error) {
+    return verb_board(invocation, question(), error);
 }
 
 static bool run_trace(const struct invocation *invocation, struct error *error) {
-    AUTO_LEDGER *ledger = NULL;
-    struct id id;
-    struct story story = {0};
-    return open_existing(&ledger, invocation, error) &&
-           query_resolve(ledger, NULL, invocation->operands[0], &id, error) &&
-           query_story(ledger, id.text, printer(), &story, error);
+    return verb_trace(invocation, question(), error);
+}
+
+static bool run_why(const struct invocation *invocation, struct error *error) {
+    return verb_why(invocation, question(), error);
+}
+
+static bool run_cat(const struct invocation *invocation, struct error *error) {
+    return verb_cat(invocation, question(), error);
+}
+
+static bool run_audit(const struct invocation *invocation, struct error *error) {
+    return verb_audit(invocation, question(), error);
+}
+
+static bool run_stats(const struct invocation *invocation, struct error *error) {
+    return verb_stats(invocation, question(), error);
+}
+
+static bool run_metrics(const struct invocation *invocation, struct error *error) {
+    return verb_metrics(invocation, question(), error);
 }
 
 static void print_tree(const json_t *record) {
@@ -293,13 +289,37 @@ static const struct cli_verb verbs[] = {
      .synopsis = "[-f] [--cursor NAME [--linger]] [--pid PID]",
      .help = "print the records that need the pipeline, then a mark",
      .run = run_feed},
-    {.name = "cat", .synopsis = "[-k KIND]", .help = "print stored records", .run = run_cat},
+    {.name = "board",
+     .synopsis = "[--waiting | --open | --disputed] [--limit N]",
+     .help = "say what waits on you, and how far each episode has got",
+     .run = run_board},
     {.name = "trace",
-     .synopsis = "ID",
+     .synopsis = "[--bytes | --raw] ID",
      .help = "tell the story of a record or an episode",
      .least_operands = 1,
      .most_operands = 1,
      .run = run_trace},
+    {.name = "why",
+     .synopsis = "ID",
+     .help = "say why people were, or were not, paged",
+     .least_operands = 1,
+     .most_operands = 1,
+     .run = run_why},
+    {.name = "cat",
+     .synopsis = "[-f] [-k KIND] [-s WORDS] [--since TIME] [MATCHER...]",
+     .help = "print stored records",
+     .most_operands = CLI_ANY_NUMBER,
+     .run = run_cat},
+    {.name = "audit",
+     .synopsis = "[-f] [--refused] [-s WORDS] [--since TIME] [MATCHER...]",
+     .help = "print every tool call, and every step of a fix",
+     .most_operands = CLI_ANY_NUMBER,
+     .run = run_audit},
+    {.name = "stats",
+     .synopsis = "[--since TIME]",
+     .help = "count noise, money and outcomes, week on week",
+     .run = run_stats},
+    {.name = "metrics", .help = "print counts for Prometheus", .run = run_metrics},
     {.name = "verify",
      .help = "check that no record was changed, moved or removed",
      .run = run_verify},
@@ -319,29 +339,45 @@ static const struct cli_verb verbs[] = {
 };
 
 static const struct cli_option option_table[] = {
+    {"bytes", 0, NULL, "show people all that came in and went out", "trace cat audit",
+     .flag = &options.question.bytes},
     {"cursor", 0, "NAME", "start from this cursor, and let the marks move it", "feed",
      .value = &options.cursor},
+    {"disputed", 0, NULL, "only where the judge differed from sender or person", "board",
+     .flag = &options.question.disputed},
     {"dry-run", 'n', NULL, "say what would go, and change nothing", "prune",
      .flag = &options.dry_run},
     {"expect-mark", 0, NULL, "exit 75 unless the feed's last mark arrives", "-",
      .flag = &options.expect_mark},
-    {"follow", 'f', NULL, "go on feeding records as they are stored", "feed",
+    {"follow", 'f', NULL, "go on printing records as they are stored", "feed cat audit",
      .flag = &options.follow},
     {"json", 0, NULL, "print JSON lines, even on a terminal",
-     "cat trace verify prune config feed doctor", .flag = &options.json},
+     "board why audit stats cat trace verify prune config feed doctor", .flag = &options.json},
     {"keep", 0, "DURATION", "keep all that is younger than this (90d)", "prune",
      .value = &options.keep},
     {"kind", 'k', "KIND", "print only records of this kind; may be repeated", "cat",
-     .values = &options.kinds},
+     .values = &options.question.kinds},
+    {"limit", 0, "N", "print this many episodes (20)", "board", .value = &options.question.limit},
     {"linger", 0, NULL, "keep feeding until the marks have come through", "feed",
      .flag = &options.linger},
     {"live", 0, NULL, "also send a test card to each channel, and pay for one verdict", "doctor",
      .flag = &options.live},
     {"no-cursor", 0, NULL, "move no cursor: for use before a pipeline's end", "-",
      .flag = &options.no_cursor},
+    {"open", 0, NULL, "only episodes that have not ended", "board", .flag = &options.question.open},
     {"pid", 0, "PID", "stop when this process ends", "feed", .value = &options.pid},
-    {"text", 0, NULL, "print for people, even into a pipe", "cat trace verify prune config doctor",
-     .flag = &options.text},
+    {"raw", 0, NULL, "print one record's body or output, byte for byte", "trace",
+     .flag = &options.question.raw},
+    {"refused", 0, NULL, "only what was refused", "audit", .flag = &options.question.refused},
+    {"search", 's', "WORDS", "only records that hold all these words", "cat audit",
+     .value = &options.question.search},
+    {"since", 0, "TIME", "from this time on: 2h, 2026-12-25 or RFC 3339", "cat audit stats",
+     .value = &options.question.since},
+    {"text", 0, NULL, "print for people, even into a pipe",
+     "board why audit stats cat trace verify prune config doctor", .flag = &options.text},
+    {"until", 0, "TIME", "only before this time", "cat audit", .value = &options.question.until},
+    {"waiting", 0, NULL, "only episodes that wait on a person", "board",
+     .flag = &options.question.waiting},
     {0},
 };
 

@@ -70,12 +70,12 @@ static void add_routes(const struct reasons *reasons) {
                     "none, to stderr.");
 }
 
-static struct time_text delay_of(const json_t *event, const json_t *delivery) {
+static char *say_delay(const json_t *event, const json_t *delivery) {
     int64_t came, went;
     return time_parse(field_text(event, "at"), &came) &&
                    time_parse(field_text(delivery, "at"), &went) && went > came
-               ? duration_format(went - came)
-               : (struct time_text){"under a second"};
+               ? xformat("after %s", duration_format(went - came).text)
+               : xstrdup("at once");
 }
 
 static void add_arrived(const struct reasons *reasons, const json_t *delivery,
@@ -84,15 +84,15 @@ static void add_arrived(const struct reasons *reasons, const json_t *delivery,
     const bool folded = field_is(delivery, "state", "folded");
     const int64_t attempt = field_integer(delivery, "attempt");
     AUTO_FREE char *tries = attempt > 1 ? xformat(", at attempt %lld", (long long)attempt) : NULL;
+    AUTO_FREE char *delay = say_delay(reasons->event, delivery);
     note(folded ? &fates->folded : &fates->sent, channel);
     reasons_add(reasons,
                 (struct step){"group", channel, folded ? "folded" : "alone", "plain", NULL},
                 folded ? "Related cards had just gone, or the channel had been down, so it was "
                          "folded into a digest."
                        : "It was not folded with any other card.");
-    reasons_add(reasons, (struct step){"delivery", channel, "sent", "good", id},
-                "%s went after %s%s.", folded ? "The digest" : "Its card",
-                delay_of(reasons->event, delivery).text, tries != NULL ? tries : "");
+    reasons_add(reasons, (struct step){"delivery", channel, "sent", "good", id}, "%s went %s%s.",
+                folded ? "The digest" : "Its card", delay, tries != NULL ? tries : "");
 }
 
 static void add_delivery(const struct reasons *reasons, const json_t *delivery,

@@ -63,10 +63,23 @@ static bool is_refusal(const struct record *record) {
            node_get(record->root, "wanted") != NULL;
 }
 
+/* So that exit=1 and held=true mean what they say, though a matcher sees only strings. */
+static void spell_out_scalars(json_t *record) {
+    const char *key;
+    json_t *value;
+    json_object_foreach (record, key, value) {
+        if (json_is_number(value) || json_is_boolean(value)) {
+            AUTO_FREE char *text = tree_text(value);
+            field_set_text(record, key, text);
+        }
+    }
+}
+
 static bool matches(const struct matchers *matchers, const struct record *record) {
     if (matchers == NULL || matchers->first == NULL)
         return true;
     json_auto_t *tree = tree_from_node(record->root);
+    spell_out_scalars(tree);
     return matchers_hold(matchers, tree);
 }
 

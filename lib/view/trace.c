@@ -83,7 +83,12 @@ bool trace_positions(struct ledger *ledger, const char *id, json_t *positions, s
                      struct error *error) {
     json_auto_t *found = json_array();
     json_auto_t *episodes = json_object();
-    if (!stats_update(ledger, error) || !query_story_positions(ledger, id, found, error) ||
+    if (!stats_update(ledger, error)) { /* A full disk must not keep a story from being told. */
+        ledger_rollback(ledger);
+        *episode = id_from(NULL);
+        return query_story_positions(ledger, id, positions, error);
+    }
+    if (!query_story_positions(ledger, id, found, error) ||
         !look_around(ledger, found, episodes, error))
         return false;
     *episode = id_from(
