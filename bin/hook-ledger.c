@@ -70,9 +70,10 @@ static bool take_mark(void *state, const struct record *mark, struct loop *loop,
     keeper->saw_last_mark = node_is(node_get(mark->root, "last"), NODE_TRUE);
     if (options.no_cursor)
         return true;
-    bool more; /* Counting a little at each mark keeps the figures ready for whoever asks. */
+    /* Counting a little at each mark keeps the figures ready. Nothing waits behind the last. */
     return cursor_follow_mark(keeper->ledger, mark, keeper->config, error) &&
-           (!options.expect_mark || stats_advance(keeper->ledger, &more, error));
+           (!options.expect_mark ||
+            stats_update_within(keeper->ledger, keeper->saw_last_mark ? SECOND : 0, error));
 }
 
 static bool commit(void *state, struct error *error) {
@@ -382,9 +383,10 @@ static const struct cli_option option_table[] = {
 };
 
 int main(int argc, char *argv[]) {
-    static const struct cli_program program = {.name = "hook-ledger",
-                                               .purpose = "store, feed and verify records",
-                                               .verbs = verbs,
-                                               .options = option_table};
+    static const struct cli_program program = {
+        .name = "hook-ledger",
+        .purpose = "store, feed and verify records, and answer questions about them",
+        .verbs = verbs,
+        .options = option_table};
     return cli_main(&program, argc, argv);
 }

@@ -380,13 +380,14 @@ END
     equal "$(hook-approve </dev/null | jq -c '[.held, .provisional]')" '[null,false]'
 }
 
-@test "the manual's query finds the episodes that closed without a person" {
+@test "the manual's query counts the episodes that closed without a person" {
     allowed "$PWD/mend"
     approve
     recover >/dev/null
     { event e3 '{fingerprint: "f3"}' && event e4 '{fingerprint: "f4"}'; } | hook-judge >/dev/null
     alone=$(event e5 '{fingerprint: "f3", status: "resolved"}' | hook-judge | jq -r .episode)
-    equal "$(from_manual hook-approve.1 'hook-ledger cat --json' | sh)" "$alone"
+    equal "$(from_manual hook-approve.1 'hook-ledger stats' | HOOK_NOW=2026-03-01T09:00:00Z sh)" '[0,1]'
+    equal "$(hook-ledger board | jq -r 'select(.without_a_person).episode')" "$alone"
 }
 
 @test "a recovery that was received before the fix began proves nothing" {

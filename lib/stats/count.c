@@ -235,7 +235,7 @@ static bool find_start(struct ledger *ledger, struct stretch *stretch, struct er
     return rows_end(&rows, error);
 }
 
-bool stats_advance(struct ledger *ledger, bool *more, struct error *error) {
+static bool advance(struct ledger *ledger, bool *more, struct error *error) {
     AUTO(batch_release)
     struct batch batch = {.ledger = ledger,
                           .sums = xalloc(MOST_SUMS, sizeof(struct sum)),
@@ -247,9 +247,16 @@ bool stats_advance(struct ledger *ledger, bool *more, struct error *error) {
            (stretch.to == stretch.from || keep(&batch, stretch, error));
 }
 
+bool stats_update_within(struct ledger *ledger, int64_t time, struct error *error) {
+    const int64_t began = clock_elapsed();
+    bool more;
+    do {
+        if (!advance(ledger, &more, error))
+            return false;
+    } while (more && clock_elapsed() - began < time);
+    return true;
+}
+
 bool stats_update(struct ledger *ledger, struct error *error) {
-    bool counted = true;
-    for (bool more = true; counted && more;)
-        counted = stats_advance(ledger, &more, error);
-    return counted;
+    return stats_update_within(ledger, INT64_MAX, error);
 }

@@ -159,9 +159,16 @@ static void follow_proposal(struct spell *spell, const struct entry *proposal) {
         spell->opened_at = proposal->at;
 }
 
+/* What a person does after the recovery did not bring it about. */
+static void attend(struct spell *spell, const struct entry *deed) {
+    spell->person = deed->position;
+    if (spell->state != SPELL_RECOVERED)
+        spell->marks |= SPELL_ATTENDED;
+}
+
 static void follow_approval(struct spell *spell, const struct entry *approval) {
-    spell->person = spell->fix = approval->position;
-    spell->marks |= SPELL_ATTENDED;
+    attend(spell, approval);
+    spell->fix = approval->position;
     mark(spell, SPELL_MENDING, says(approval, "decision", "approved"));
     if (approval->proposal == spell->proposal && !says(approval, "decision", "endorsed"))
         mark(spell, SPELL_UNDECIDED, false);
@@ -179,8 +186,8 @@ static void follow_verification(struct spell *spell, const struct entry *verific
 }
 
 static void follow_ack(struct spell *spell, const struct entry *ack) {
-    spell->person = ack->position;
-    spell->marks |= SPELL_ACKED | SPELL_ATTENDED;
+    attend(spell, ack);
+    spell->marks |= SPELL_ACKED;
 }
 
 static void follow_ruling(struct spell *spell, const struct entry *ruling) {

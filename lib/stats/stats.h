@@ -51,8 +51,8 @@ struct period period_ago(int64_t length, int64_t periods);
 /* Counts what has been stored since it was last called; call it before asking. It commits. */
 bool stats_update(struct ledger *ledger, struct error *error);
 
-/* The same, but it stops after a few milliseconds' worth, and says whether there is more. */
-bool stats_advance(struct ledger *ledger, bool *more, struct error *error);
+/* The same, but it stops once that long has passed. It always does a few milliseconds' worth. */
+bool stats_update_within(struct ledger *ledger, int64_t time, struct error *error);
 
 /* With NULL for a name, the total of them all. */
 bool stats_total(struct ledger *ledger, enum measure measure, const char *name,

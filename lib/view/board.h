@@ -43,7 +43,7 @@ struct board_query {
  *  status: firing | resolved | expired | ended, or null for a proposal that no alert led to,
  *  waits: null | "approval" | "ack",
  *  alerts (firings received), interruptions (messages sent), cost: MONEY,
- *  route, held, quieted, disputed, ruling: null | useful | noise | regret,
+ *  route, held, quieted, disputed, without_a_person, ruling: null | useful | noise | regret,
  *  event, report, proposal (ids, or null),
  *  stages: [seven of {stage: received | judged | notified | investigated | person | condition |
  * fix, tone: none (it did not happen) | plain | good | busy | waiting | bad, text: a word or two,

@@ -225,6 +225,9 @@ static void add_spell(json_t *row, const struct spell *spell) {
     field_set_text(row, "ruling", rulings[spell->ruled % COUNT(rulings)]);
     json_object_set_new(row, "quieted", json_boolean(spell->marks & SPELL_QUIETED));
     json_object_set_new(row, "disputed", json_boolean(spell_is_disputed(spell)));
+    json_object_set_new(
+        row, "without_a_person",
+        json_boolean(spell->state == SPELL_RECOVERED && (spell->marks & SPELL_ATTENDED) == 0));
     field_set_integer(row, "alerts", spell->alerts);
     field_set_integer(row, "interruptions", spell->messages);
     json_object_set_new(row, "cost",

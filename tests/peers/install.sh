@@ -7,6 +7,7 @@ cd "$(dirname "$0")/../.."
 peers=$PWD/build/peers
 
 servers='xinetd openbsd-inetd prometheus-alertmanager nginx openssh-server cron libfaketime'
+servers="$servers prometheus" # For promtool.
 installed='libbsd0 libevent-2.1-7 libnsl2 libpcre2-8-0 libsystemd0 libtirpc3 libwrap0 netbase'
 installed="$installed iproute2 openssl python3-aiosmtpd sudo wrk"
 command -v node >/dev/null || installed="$installed nodejs"

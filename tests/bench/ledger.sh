@@ -1,0 +1,62 @@
+#!/bin/bash
+# hook-ledger: how long its questions take on a ledger of 90 days and a million records.
+# BENCH_STORED sets another size. BENCH_LEDGER names a folder in which to keep it for the next run.
+set -euo pipefail
+export LC_ALL=C
+stored=${BENCH_STORED:-1000000} runs=9
+scratch=$(mktemp -d "$PWD/build/bench.XXXXXX")
+trap 'rm -rf "$scratch"' EXIT
+export HOOK_CONFIG=/dev/null HOOK_STATE=${BENCH_LEDGER:-$scratch/state}
+sql() { sqlite3 "$HOOK_STATE/ledger.db" "$1"; }
+
+missed=0
+claim() {
+    if awk "BEGIN { exit !($2) }"; then echo "  holds   $1"; else echo "  MISSED  $1" && missed=1; fi
+}
+
+# measure COMMAND... sets $wall and $cpu to the medians of several runs, in milliseconds.
+measure() {
+    local TIMEFORMAT='%3R %3U %3S' run
+    for ((run = 0; run < runs; run++)); do
+        { time "$@" >"$scratch/out" 2>&3; } 3>&2 2>>"$scratch/times"
+    done
+    [ -s "$scratch/out" ] || { echo "$* printed nothing" >&2 && exit 1; }
+    wall=$(median 'int($1 * 1000)') cpu=$(median 'int(($2 + $3) * 1000)')
+    rm "$scratch/times"
+}
+median() { awk "{ print $1 }" "$scratch/times" | sort -n | sed -n "$((runs / 2 + 1))p"; }
+
+quick() { # NAME COMMAND...
+    measure "${@:2}"
+    claim "$1: $wall ms ($cpu of CPU)" "$wall < 50"
+}
+timed() { # NAME COMMAND...
+    measure "${@:2}"
+    echo "          $1: $wall ms ($cpu of CPU)"
+}
+
+if [ ! -e "$HOOK_STATE/ledger.db" ]; then
+    hook-run
+    python3 tests/bench/ledger_fill.py "$HOOK_STATE" "$stored"
+    echo "hook-ledger on a ledger that has never been counted, as after an upgrade."
+    runs=1 timed "the first board" hook-ledger board
+fi
+
+fixed=$(sql 'SELECT id FROM spells WHERE fix > proposal ORDER BY number DESC LIMIT 1 OFFSET 3')
+longest=$(sql 'SELECT id FROM spells ORDER BY alerts DESC LIMIT 1')
+echo "hook-ledger on $(sql 'SELECT max(position) FROM records') records" \
+    "($(du -m "$HOOK_STATE/ledger.db" | cut -f1) MiB), $(sql 'SELECT count(*) FROM spells') episodes."
+echo "  Each is the median of $runs whole processes, with the file cached, and must be under 50 ms."
+quick board hook-ledger board --text
+quick "board --disputed" hook-ledger board --text --disputed
+quick "trace of a fix, by a prefix" hook-ledger trace --text --bytes "${fixed:0:15}"
+quick why hook-ledger why --text "$fixed"
+quick stats hook-ledger stats --text
+quick metrics hook-ledger metrics
+quick "cat of a day's reports" hook-ledger cat -k report --since 1d
+quick "audit of a day" hook-ledger audit --since 1d
+echo "  These grow with what they print or read."
+timed "trace of the longest episode, $(hook-ledger trace "$longest" | wc -l) records" \
+    hook-ledger trace "$longest"
+runs=1 timed "a search of every record" hook-ledger cat --search 'mailbackuplate web-7:'
+exit "$missed"
