@@ -21,6 +21,7 @@ measure() {
         { time "$@" >"$scratch/out" 2>&3; } 3>&2 2>>"$scratch/times"
     done
     [ -s "$scratch/out" ] || { echo "$* printed nothing" >&2 && exit 1; }
+    # shellcheck disable=SC2016 # These are awk's.
     wall=$(median 'int($1 * 1000)') cpu=$(median 'int(($2 + $3) * 1000)')
     rm "$scratch/times"
 }
