@@ -11,12 +11,13 @@
 #include "ledger/feed.h"
 #include "ledger/prune.h"
 #include "ledger/store.h"
-#include "ledger/verify.h"
 #include "notify/retention.h"
 #include "press/retention.h"
 #include "probe/retention.h"
+#include "proof/verbs.h"
 #include "record/loop.h"
 #include "run/retention.h"
+#include "setup/init.h"
 #include "stats/retention.h"
 #include "stats/stats.h"
 #include "view/verb.h"
@@ -33,7 +34,11 @@
 static struct {
     const char *cursor;
     const char *keep;
+    const char *listen;
     const char *pid;
+    const char *signers;
+    const char *user;
+    struct list keys;
     struct question_options question;
     bool dry_run;
     bool expect_mark;
@@ -159,48 +164,45 @@ static void print_tree(const json_t *record) {
     puts(line);
 }
 
-static void report_fault(int64_t position, const char *id, const char *fault) {
-    complain("record %lld%s%s%s: %s", (long long)position, *id != '\0' ? " (" : "", id,
-             *id != '\0' ? ")" : "", fault);
-    if (cli_prints_text(options.json, options.text))
-        return;
-    json_auto_t *record = record_new("fault", id_fresh().text);
-    field_set_integer(record, "position", position);
-    field_set_text(record, "record", *id != '\0' ? id : NULL);
-    field_set_text(record, "reason", fault);
-    print_tree(record);
+/* Elsewhere a bare number is seconds, but "--keep 30" must not cost a month of records. */
+static bool read_keep(int64_t *keep, struct error *error) {
+    return options.keep == NULL ||
+           (options.keep[strspn(options.keep, "0123456789. ")] != '\0' &&
+            duration_parse(options.keep, keep)) ||
+           fail(error, EX_USAGE, "--keep takes a duration with its unit, like 90d");
 }
 
-static struct time_text visible_time(const char *text) {
-    int64_t time;
-    return time_parse(text, &time) ? time_format(time) : (struct time_text){"an unreadable time"};
+static bool prove(bool (*verb)(const struct proof_order *order, struct error *error),
+                  const struct invocation *invocation, struct error *error) {
+    struct proof_order order = {.config = invocation->config,
+                                .operands = invocation->operands,
+                                .as_text = cli_prints_text(options.json, options.text),
+                                .keys = &options.keys,
+                                .signers = options.signers};
+    int64_t keep = 0;
+    if (!read_keep(&keep, error))
+        return false;
+    if (options.keep != NULL) /* To the second, as prune has it. */
+        order.kept_since = keep < clock_now() - SECOND ? (clock_now() - keep) / SECOND * SECOND : 1;
+    return verb_read_time("--since", options.question.since, &order.since, error) &&
+           verb_read_time("--until", options.question.until, &order.until, error) &&
+           verb(&order, error);
 }
 
 static bool run_verify(const struct invocation *invocation, struct error *error) {
-    AUTO_LEDGER *ledger = NULL;
-    struct verification result;
-    if (!open_existing(&ledger, invocation, error) ||
-        !verify_chain(ledger, report_fault, &result, error))
-        return false;
-    if (!cli_prints_text(options.json, options.text)) {
-        json_auto_t *record = record_new("chain", id_fresh().text);
-        json_object_set_new(record, "intact", json_boolean(result.faults == 0));
-        field_set_integer(record, "records", result.records);
-        field_set_integer(record, "faults", result.faults);
-        field_set_integer(record, "pruned", result.pruned);
-        field_set_text(record, "pruned_before",
-                       result.pruned > 0 ? result.pruned_before.text : NULL);
-        field_set_text(record, "head", digest_hex(result.head).text);
-        print_tree(record);
-    } else if (result.faults == 0) {
-        printf("The chain is intact: %lld record%s.\nhead %s\n", (long long)result.records,
-               text_plural(result.records), digest_hex(result.head).text);
-        if (result.pruned > 0)
-            printf("Prune records account for %lld with no body, all from before %s.\n",
-                   (long long)result.pruned, visible_time(result.pruned_before.text).text);
-    }
-    return result.faults == 0 || fail(error, EX_DATAERR, "the chain is broken: %lld fault%s",
-                                      (long long)result.faults, text_plural(result.faults));
+    return prove(proof_verify, invocation, error);
+}
+
+static bool run_checkpoint(const struct invocation *invocation, struct error *error) {
+    return prove(proof_checkpoint, invocation, error);
+}
+
+static bool run_export(const struct invocation *invocation, struct error *error) {
+    return prove(proof_export, invocation, error);
+}
+
+static bool run_backup(const struct invocation *invocation, struct error *error) {
+    return prove(proof_backup, invocation, error);
 }
 
 static void print_pruned(const struct prune_order *order, const struct prune_result *result) {
@@ -238,10 +240,8 @@ static bool run_prune(const struct invocation *invocation, struct error *error) 
         judge_retention, run_retention,   approve_retention, notify_retention, agent_retention,
         door_retention,  press_retention, probe_retention,   stats_retention,  NULL};
     int64_t keep = DEFAULT_KEEP;
-    /* Elsewhere a bare number is seconds, but "--keep 30" must not cost a month of records. */
-    if (options.keep != NULL && (options.keep[strspn(options.keep, "0123456789. ")] == '\0' ||
-                                 !duration_parse(options.keep, &keep)))
-        return fail(error, EX_USAGE, "--keep takes a duration with its unit, like 90d");
+    if (!read_keep(&keep, error))
+        return false;
     AUTO_FREE char *actor = user_name(getuid());
     const struct prune_order order = {.before = keep < clock_now() ? clock_now() - keep : 0,
                                       .actor = actor,
@@ -279,6 +279,15 @@ static bool run_check(const struct invocation *invocation, struct error *error) 
 static bool run_doctor(const struct invocation *invocation, struct error *error) {
     return doctor_verb(invocation->config_path, options.live,
                        cli_prints_text(options.json, options.text), error);
+}
+
+static bool run_init(const struct invocation *invocation, struct error *error) {
+    return init_run(&(struct init_order){.folder = invocation->operands[0],
+                                         .config_path = invocation->config_path,
+                                         .user = options.user,
+                                         .address = options.listen,
+                                         .as_text = cli_prints_text(options.json, options.text)},
+                    error);
 }
 
 static const struct cli_verb verbs[] = {
@@ -322,12 +331,35 @@ static const struct cli_verb verbs[] = {
      .run = run_stats},
     {.name = "metrics", .help = "print counts for Prometheus", .run = run_metrics},
     {.name = "verify",
+     .synopsis = "[--keep DURATION] [--key FILE] [--signers FILE] [EXPORT] [CHECKPOINT...]",
      .help = "check that no record was changed, moved or removed",
+     .most_operands = CLI_ANY_NUMBER,
      .run = run_verify},
+    {.name = "checkpoint",
+     .help = "sign the chain's head, to be kept away from this host",
+     .run = run_checkpoint},
+    {.name = "export",
+     .synopsis = "[ID | [--since TIME] [--until TIME]] FOLDER",
+     .help = "write an episode or a period as an auditor can verify it",
+     .least_operands = 1,
+     .most_operands = 2,
+     .run = run_export},
+    {.name = "backup",
+     .synopsis = "FILE | FOLDER/",
+     .help = "copy the ledger while it is in use; into a folder, with its keys",
+     .least_operands = 1,
+     .most_operands = 1,
+     .run = run_backup},
     {.name = "prune",
      .synopsis = "[-n] [--keep DURATION]",
      .help = "drop the bodies of old records whose work is finished",
      .run = run_prune},
+    {.name = "init",
+     .synopsis = "[--listen HOST:PORT] [--user NAME] [FOLDER]",
+     .help = "write a configuration and keys, and print the lines that start it all",
+     .most_operands = 1,
+     .loads_own_config = true,
+     .run = run_init},
     {.name = "doctor",
      .synopsis = "[--live]",
      .help = "check this node, and say what to do about each failure",
@@ -353,14 +385,20 @@ static const struct cli_option option_table[] = {
     {"follow", 'f', NULL, "go on printing records as they are stored", "feed cat audit",
      .flag = &options.follow},
     {"json", 0, NULL, "print JSON lines, even on a terminal",
-     "board why audit stats cat trace verify prune config feed doctor", .flag = &options.json},
-    {"keep", 0, "DURATION", "keep all that is younger than this (90d)", "prune",
+     "board why audit stats cat trace verify prune config feed doctor checkpoint export backup "
+     "init",
+     .flag = &options.json},
+    {"keep", 0, "DURATION", "keep all that is younger than this (90d)", "prune verify",
      .value = &options.keep},
+    {"key", 0, "FILE", "take this public key as the node's; may be repeated", "verify",
+     .values = &options.keys},
     {"kind", 'k', "KIND", "print only records of this kind; may be repeated", "cat",
      .values = &options.question.kinds},
     {"limit", 0, "N", "print this many episodes (20)", "board", .value = &options.question.limit},
     {"linger", 0, NULL, "keep feeding until the marks have come through", "feed",
      .flag = &options.linger},
+    {"listen", 0, "HOST:PORT", "where the door will be (127.0.0.1:8471)", "init",
+     .value = &options.listen},
     {"live", 0, NULL, "also send a test card to each channel, and pay for one verdict", "doctor",
      .flag = &options.live},
     {"no-cursor", 0, NULL, "move no cursor: for use before a pipeline's end", "-",
@@ -372,11 +410,16 @@ static const struct cli_option option_table[] = {
     {"refused", 0, NULL, "only what was refused", "audit", .flag = &options.question.refused},
     {"search", 's', "WORDS", "only records that hold all these words", "cat audit",
      .value = &options.question.search},
-    {"since", 0, "TIME", "from this time on: 2h, 2026-12-25 or RFC 3339", "cat audit stats",
+    {"signers", 0, "FILE", "an export's signatures must be by keys listed here", "verify",
+     .value = &options.signers},
+    {"since", 0, "TIME", "from this time on: 2h, 2026-12-25 or RFC 3339", "cat audit stats export",
      .value = &options.question.since},
     {"text", 0, NULL, "print for people, even into a pipe",
-     "board why audit stats cat trace verify prune config doctor", .flag = &options.text},
-    {"until", 0, "TIME", "only before this time", "cat audit", .value = &options.question.until},
+     "board why audit stats cat trace verify prune config doctor checkpoint export backup init",
+     .flag = &options.text},
+    {"until", 0, "TIME", "only before this time", "cat audit export",
+     .value = &options.question.until},
+    {"user", 0, "NAME", "who will own the ledger", "init", .value = &options.user},
     {"waiting", 0, NULL, "only episodes that wait on a person", "board",
      .flag = &options.question.waiting},
     {0},

@@ -6,7 +6,7 @@ usage() {
 hook-patrol: look for what no alert will say
 
 usage: hook-patrol [-c FILE] noise | nightly | health | BRIEF
-       hook-patrol [-c FILE] selftest
+       hook-patrol [-c FILE] selftest | checkpoint
        hook-patrol [-c FILE] retention [--keep DURATION]
 
   -c, --config FILE  read this configuration file
@@ -61,11 +61,23 @@ chore() {
 # shellcheck disable=SC2317 # chore calls it.
 retain() { hook-ledger verify && hook-ledger prune "$@"; }
 
+# A stored checkpoint is how doctor knows that one was sent. One of a broken chain is sent too.
+send_checkpoint() {
+    checkpoint=$(hook-ledger checkpoint --json)
+    made=$?
+    [ -z "$checkpoint" ] || printf '%s\n' "$checkpoint" | hook-ledger | hook-notify >/dev/null || exit
+    exit "$made"
+}
+
 case $1 in
+checkpoint) send_checkpoint ;;
 selftest) chore HooklineSelftest "hookline's selftest fails" hook-probe selftest ;;
 retention)
     shift
-    chore HooklineRetention "hookline's ledger could not be verified and pruned" retain "$@"
+    (chore HooklineRetention "hookline's ledger could not be verified and pruned" retain "$@") || exit
+    # An alert of its own, which may last for weeks, and must neither stop pruning nor mask a break.
+    chore HooklinePrunedEarly "Records were pruned from hookline's ledger before their time" \
+        hook-ledger verify --keep 90d "$@"
     ;;
 */* | *.md) brief=$1 ;;
 noise | nightly | health) brief=${0%/*}/../share/doc/hookline/cron/$1.md ;;

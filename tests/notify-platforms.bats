@@ -68,3 +68,12 @@ sent_to() { requests "select(.platform == \"$1\" and .accepted).body | fromjson 
     hook-ledger cat | hook-notify >/dev/null
     equal "$(stored delivery '.card_kind + ":" + .channel' | sort | xargs)" "proposal:teams rejection:teams verdict:pagerduty"
 }
+
+@test "a checkpoint is shown whole by every chat, as text that verify takes back, and pages nobody" {
+    unset HOOK_NOW # Two of them check the time of a signature.
+    event e1 | hook-ledger >/dev/null
+    hook-patrol checkpoint
+    each ".accepted and (.shown | contains(\"hook-ledger verify $(stored checkpoint .token)\"))"
+    equal "$(requests .platform | wc -l) $(requests .platform | grep -c pagerduty)" "$(wc -w <<<"$CHATS") 0"
+    requests .shown | hook-ledger verify -
+}

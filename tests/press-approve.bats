@@ -46,6 +46,8 @@ APPROVED='200 Approved. A card will say how the fix went.'
     ran one
     equal "$(count reject)" 0
     hook-ledger verify
+    equal "$(hook-ledger export "$PROPOSAL" audit | jq -c '.signatures[] | [.actor, .proof]')" '["first","press"]'
+    contains "$(<audit/summary.txt)" 'who could press that day: first, second'
 }
 
 @test "an approve button shows its command, and is left off steps that a card might cut" {

@@ -36,6 +36,7 @@ cd_app() { echo "sh(\"cd $PWD/app && $1\")"; }
     lacks "$(cat model/requests)" "read-only shell"
     contains "$(cards)" "Plan: Raise the workers"
 
+    equal "$(hook-ledger export --since 2000-01-01 audit | jq -r '.signatures[].actor')" oncall
     mv signers allowed_signers
     sh -e <(sed -n '/^hook-ledger cat -k plan/,/^\.Ed/p' "$ROOT/man/hookline-work.7" | sed '$d; s/\\e/\\/g; s|/etc/hookline/||')
     mv allowed_signers signers

@@ -40,6 +40,14 @@ bool delegate_is_needed(const struct config *config, const json_t *step) {
     return host_of(config, step) != NULL || user_of(config, step) != NULL;
 }
 
+/* An executor has signers of its own, and ours could be many. */
+static json_t *without_rosters(const json_t *approvals) {
+    json_t *copies = json_deep_copy(approvals);
+    for (size_t i = 0; i < json_array_size(copies); i++)
+        json_object_del(json_array_get(copies, i), "signers");
+    return copies;
+}
+
 static char *request_for(const struct commission *commission, const char *ask, size_t place) {
     static const char *const sent[] = {"id", "episode", "steps", "digest"};
     const char *user = user_of(commission->config, proposal_step(commission->proposal, place));
@@ -47,9 +55,9 @@ static char *request_for(const struct commission *commission, const char *ask, s
     for (size_t i = 0; i < COUNT(sent); i++)
         field_copy(proposal, commission->proposal, sent[i]);
     json_auto_t *request = json_pack(
-        "{s:s, s:i, s:s, s:I, s:o, s:o, s:O, s:O}", "kind", "order", "protocol", EXECUTOR_PROTOCOL,
+        "{s:s, s:i, s:s, s:I, s:o, s:o, s:o, s:O}", "kind", "order", "protocol", EXECUTOR_PROTOCOL,
         "ask", ask, "step", (json_int_t)place + 1, "user", tree_string(user), "proposal", proposal,
-        "approvals", commission->approvals, "vouchers", commission->vouchers);
+        "approvals", without_rosters(commission->approvals), "vouchers", commission->vouchers);
     return tree_text(request);
 }
 

@@ -24,13 +24,28 @@ static bool find_approval(struct ledger *ledger, const char *typed, json_t **app
             fail(error, EX_NOINPUT, "%s has not been approved, so nothing was signed", typed));
 }
 
-static bool put(const char *folder, const char *name, const char *text, const char *ending,
-                struct error *error) {
-    AUTO_FREE char *path = path_from(folder, name);
-    AUTO_FREE char *contents = xformat("%s%s", text, ending);
-    AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return (file >= 0 && write_fully(file, contents, strlen(contents))) ||
-           fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
+json_t *export_files(const json_t *approval, const json_t *proposal) {
+    const bool pressed = field_is(approval, "proof", "press");
+    AUTO_FREE char *signer = xformat("%s\n", pressed ? "node" : field_text(approval, "actor"));
+    AUTO_FREE char *steps = proposal != NULL ? proposal_covered_text(proposal) : NULL;
+    return json_pack("{s:s, s:s, s:s, s:s*}", "statement", field_text(approval, "statement"),
+                     "statement.sig",
+                     field_text(approval, pressed ? "countersignature" : "signature"), "signer",
+                     signer, "steps.json", steps);
+}
+
+bool export_write(const char *folder, json_t *files, struct error *error) {
+    const char *name;
+    json_t *text;
+    json_object_foreach (files, name, text) {
+        AUTO_FREE char *path = path_from(folder, name), *parent = path_folder(path);
+        if (!folder_make(parent, 0777, error))
+            return false;
+        AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file < 0 || !write_fully(file, json_string_value(text), json_string_length(text)))
+            return fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
+    }
+    return true;
 }
 
 bool export_approval(struct ledger *ledger, const char *typed, const char *folder,
@@ -42,12 +57,6 @@ bool export_approval(struct ledger *ledger, const char *typed, const char *folde
         return false;
     if (proposal == NULL)
         return fail(error, EX_NOINPUT, "the ledger no longer holds that approval's proposal");
-    const bool pressed = field_is(approval, "proof", "press");
-    AUTO_FREE char *steps = proposal_covered_text(proposal);
-    return folder_make(folder, 0777, error) &&
-           put(folder, "statement", field_text(approval, "statement"), "", error) &&
-           put(folder, "statement.sig",
-               field_text(approval, pressed ? "countersignature" : "signature"), "", error) &&
-           put(folder, "signer", pressed ? "node" : field_text(approval, "actor"), "\n", error) &&
-           put(folder, "steps.json", steps, "", error);
+    json_auto_t *files = export_files(approval, proposal);
+    return export_write(folder, files, error);
 }

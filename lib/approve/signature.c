@@ -23,7 +23,7 @@ static bool add_line(struct buffer *statement, const char *name, const char *val
 }
 
 /* The digest is worked out again from the steps, so the statement is never taken on trust. */
-static bool set_statement(json_t *approval, const json_t *proposal, struct error *error) {
+bool signature_state(json_t *approval, const json_t *proposal, struct error *error) {
     AUTO_BUFFER statement = {0};
     buffer_add_text(&statement, "hookline approval 1\n");
     const bool sound = add_line(&statement, "proposal", field_text(proposal, "id"), error) &&
@@ -43,12 +43,23 @@ bool signature_make(json_t *approval, const json_t *proposal, const char *key, i
     field_set_text(approval, "nonce", sshsig_nonce().text);
     field_set_text(approval, "expires", time_format(clock_now() + life).text);
     field_set_text(approval, "proof", "key");
-    if (!set_statement(approval, proposal, error) ||
+    if (!signature_state(approval, proposal, error) ||
         !sshsig_sign(key, SIGNATURE_NAMESPACE, field_text(approval, "statement"), &signature,
                      error))
         return false;
     field_set_text(approval, "signature", buffer_text(&signature));
     return true;
+}
+
+/* Whose presses count is configuration, which will not be there to ask years from now. */
+static json_t *list_approvers(const struct config *config) {
+    json_t *approvers = json_object();
+    config_foreach (approver, config, "approver") {
+        AUTO_LIST actors = {0};
+        config_list(approver, "actor", &actors);
+        json_object_set_new(approvers, approver->name, tree_from_list(&actors));
+    }
+    return approvers;
 }
 
 bool signature_countersign(json_t *approval, const json_t *proposal, const json_t *press,
@@ -59,13 +70,14 @@ bool signature_countersign(json_t *approval, const json_t *proposal, const json_
     field_set_text(approval, "nonce", field_text(press, "id"));
     field_set_text(approval, "expires", time_format(pressed_at + signature_life(config)).text);
     field_set_text(approval, "proof", "press");
-    if (!node_key_load(&key, config->state, error) || !set_statement(approval, proposal, error))
+    if (!node_key_load(&key, config->state, error) || !signature_state(approval, proposal, error))
         return false;
     AUTO_FREE char *signature =
         node_key_sign(&key, COUNTERSIGNATURE_NAMESPACE, field_text(approval, "statement"));
     AUTO_FREE char *fingerprint = node_key_fingerprint(&key);
     field_set_text(approval, "countersignature", signature);
     field_set_text(approval, "node_key", fingerprint);
+    json_object_set_new(approval, "approvers", list_approvers(config));
     return true;
 }
 
@@ -96,18 +108,19 @@ bool signature_check_key(json_t *approval, const json_t *proposal, const struct 
     if (signers == NULL)
         return fail(error, EX_NOPERM, "nobody may sign: \"signers\" is not set in [approve]");
     field_set_text(approval, "proof", "key");
-    if (!set_statement(approval, proposal, error) ||
+    if (!signature_state(approval, proposal, error) ||
         !sshsig_verify(signers, SIGNATURE_NAMESPACE, field_text(approval, "statement"),
                        field_text(approval, "signature"), &signer, error))
         return false;
     field_set_text(approval, "actor", signer.principal);
     field_set_text(approval, "key", signer.key);
+    field_set_text(approval, "signers", signer.roster);
     return true;
 }
 
 bool signature_check_node(json_t *approval, const json_t *proposal, const char *public_key,
                           struct error *error) {
-    return set_statement(approval, proposal, error) &&
+    return signature_state(approval, proposal, error) &&
            (sshsig_verify_key(public_key, COUNTERSIGNATURE_NAMESPACE,
                               field_text(approval, "statement"),
                               field_text(approval, "countersignature"), error) ||
@@ -118,7 +131,7 @@ static bool check_own_press(json_t *approval, const json_t *proposal, const stru
                             struct error *error) {
     AUTO_NODE_KEY key = {0};
     if (!approver_check_press(config, proposal, field_text(approval, "via"), error) ||
-        !node_key_load(&key, config->state, error) || !set_statement(approval, proposal, error))
+        !node_key_load(&key, config->state, error) || !signature_state(approval, proposal, error))
         return false;
     AUTO_FREE char *expected =
         node_key_sign(&key, COUNTERSIGNATURE_NAMESPACE, field_text(approval, "statement"));

@@ -17,6 +17,9 @@
 /* How long an approval may last under a configuration. */
 int64_t signature_life(const struct config *config);
 
+/* Sets the statement that the approval's proof must cover, from its fields and the steps. */
+bool signature_state(json_t *approval, const json_t *proposal, struct error *error);
+
 /* Signs a statement of the proposal's digest, an expiry and a nonce; sets those in the approval. */
 bool signature_make(json_t *approval, const json_t *proposal, const char *key, int64_t life,
                     struct error *error);
@@ -28,7 +31,7 @@ bool signature_countersign(json_t *approval, const json_t *proposal, const json_
 /* It has not expired, and will not outlast the configured life. */
 bool signature_check_time(const json_t *approval, const struct config *config, struct error *error);
 
-/* A key among the signers signed this proposal. Sets the approval's statement, actor and key. */
+/* A key among the signers signed this proposal. Sets its statement, actor, key and signers. */
 bool signature_check_key(json_t *approval, const json_t *proposal, const struct config *config,
                          struct error *error);
 

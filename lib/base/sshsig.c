@@ -10,6 +10,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { SIGNERS_LIMIT = 16 * 1024 * 1024 };
@@ -25,6 +26,7 @@ struct nonce sshsig_nonce(void) {
 void signer_release(struct signer *signer) {
     free(signer->principal);
     free(signer->key);
+    free(signer->roster);
     *signer = (struct signer){0};
 }
 
@@ -84,42 +86,92 @@ static bool blame_signers(const char *signers, const char *text, struct error *e
                          : "");
 }
 
-bool sshsig_verify(const char *signers, const char *purpose, const char *statement,
-                   const char *signature, struct signer *signer, struct error *error) {
-    AUTO_BUFFER text = {0}; /* ssh-keygen would take a byte order mark for part of a name. */
-    struct error unreadable;
-    if (!file_read_text(signers, SIGNERS_LIMIT, &text, &unreadable))
-        return fail(error, EX_NOPERM, "nobody may sign: %s", unreadable.message);
+static char *key_named_by(const struct process_result *verdict) {
+    const char *key = strstr(buffer_text(&verdict->output), " key SHA256:");
+    key = key != NULL ? key + strlen(" key ") : "";
+    return xstrndup(key, strcspn(key, " \r\n"));
+}
+
+/* name is what to call the roster. moment is an option that sets the time, or NULL for now. */
+static bool verify_among(const char *roster, const char *name, const char *moment,
+                         const char *purpose, const char *statement, const char *signature,
+                         struct signer *signer, struct error *error) {
     if (!strstr(signature, "-----BEGIN SSH SIGNATURE-----"))
         return fail(error, EX_NOPERM, "there is no signature");
 
     AUTO_CLOSE int file = -1;
     AUTO_CLOSE int list_file = -1;
     AUTO_FREE char *path = hold_in_memory(signature, &file, error);
-    AUTO_FREE char *listed = hold_in_memory(buffer_text(&text), &list_file, error);
+    AUTO_FREE char *listed = hold_in_memory(roster, &list_file, error);
     if (path == NULL || listed == NULL)
         return false;
 
     AUTO_RESULT found = {0};
     AUTO_LIST principals = {0};
-    if (!ssh_keygen((const char *[]){"find-principals", "-f", listed, "-s", path, NULL}, NULL,
-                    &found, error))
-        return found.started && blame_signers(signers, buffer_text(&text), error);
+    if (!ssh_keygen((const char *[]){"find-principals", "-f", listed, "-s", path, moment, NULL},
+                    NULL, &found, error))
+        return found.started && blame_signers(name, roster, error);
     list_split(&principals, buffer_text(&found.output), ",\r\n");
     error_set(error, EX_NOPERM, "no principal");
     for (size_t i = 0; i < principals.count; i++) {
         AUTO_RESULT verdict = {0};
         if (!ssh_keygen((const char *[]){"verify", "-n", purpose, "-f", listed, "-I",
-                                         principals.items[i], "-s", path, NULL},
+                                         principals.items[i], "-s", path, moment, NULL},
                         statement, &verdict, error))
             continue;
-        const char *key = strstr(buffer_text(&verdict.output), " key SHA256:");
-        key = key != NULL ? key + strlen(" key ") : "";
         signer->principal = xstrdup(principals.items[i]);
-        signer->key = xstrndup(key, strcspn(key, " \r\n"));
+        signer->key = key_named_by(&verdict);
         return true;
     }
-    return fail_within(error, "%s does not accept the signature", signers);
+    return fail_within(error, "%s does not accept the signature", name);
+}
+
+/* The caller frees it. */
+static char *without_comments(const char *text) {
+    AUTO_LIST lines = {0};
+    struct buffer kept = {0};
+    list_split(&lines, text, "\r\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        if (*lines.items[i] != '#')
+            buffer_printf(&kept, "%s\n", lines.items[i]);
+    }
+    return buffer_detach(&kept);
+}
+
+bool sshsig_verify(const char *signers, const char *purpose, const char *statement,
+                   const char *signature, struct signer *signer, struct error *error) {
+    AUTO_BUFFER text = {0}; /* ssh-keygen would take a byte order mark for part of a name. */
+    struct error unreadable;
+    if (!file_read_text(signers, SIGNERS_LIMIT, &text, &unreadable))
+        return fail(error, EX_NOPERM, "nobody may sign: %s", unreadable.message);
+    signer->roster = without_comments(buffer_text(&text));
+    return verify_among(buffer_text(&text), signers, NULL, purpose, statement, signature, signer,
+                        error);
+}
+
+bool sshsig_verify_past(const char *roster, int64_t time, const char *purpose,
+                        const char *statement, const char *signature, struct signer *signer,
+                        struct error *error) {
+    /* In local time, since OpenSSH takes no other before 9.1. */
+    const time_t seconds = time / 1000;
+    struct tm local = {0};
+    char moment[64];
+    localtime_r(&seconds, &local);
+    strftime(moment, sizeof moment, "-Overify-time=%Y%m%d%H%M%S", &local);
+    return verify_among(roster, "the list", moment, purpose, statement, signature, signer, error);
+}
+
+bool sshsig_verify_alone(const char *purpose, const char *statement, const char *signature,
+                         struct signer *signer, struct error *error) {
+    AUTO_CLOSE int file = -1;
+    AUTO_FREE char *path = hold_in_memory(signature, &file, error);
+    AUTO_RESULT verdict = {0};
+    if (path == NULL ||
+        !ssh_keygen((const char *[]){"check-novalidate", "-n", purpose, "-s", path, NULL},
+                    statement, &verdict, error))
+        return false;
+    signer->key = key_named_by(&verdict);
+    return true;
 }
 
 bool sshsig_verify_key(const char *public_key, const char *purpose, const char *statement,

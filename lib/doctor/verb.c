@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define INDENT "                     "
+#define INDENT "                      "
 
 enum { WIDTH = 100 };
 
@@ -39,7 +39,7 @@ static void add_finding(struct buffer *out, const json_t *finding) {
         xformat("%s%s%s", subject, *subject != '\0' ? ": " : "", field_text(finding, "detail"));
     AUTO_BUFFER wrapped = {0};
     text_add_wrapped(&wrapped, INDENT, text, WIDTH);
-    buffer_printf(out, "%-7s %-13s%s",
+    buffer_printf(out, "%-7s %-14s%s",
                   field_is(finding, "result", "fail") ? "FAIL" : field_text(finding, "result"),
                   field_text(finding, "check"), wrapped.data + strlen(INDENT));
     if (*field_text(finding, "advice") != '\0')

@@ -74,12 +74,37 @@ static bool make_secret_half(const char *folder, struct error *error) {
     return made;
 }
 
-static bool make_public_half(const struct node_key *key, const char *folder, struct error *error) {
-    AUTO_BUFFER blob = typed_blob(key->public_half, sizeof key->public_half);
-    AUTO_BUFFER line = {0};
+char *node_public_line(const unsigned char *public_half) {
+    AUTO_BUFFER blob = typed_blob(public_half, crypto_sign_PUBLICKEYBYTES);
+    struct buffer line = {0};
     buffer_add_text(&line, KEY_TYPE " ");
     base64_encode(&line, blob.data, blob.length);
     buffer_add_text(&line, " hookline\n");
+    return buffer_detach(&line);
+}
+
+bool node_public_read(const char *path, struct node_key *key, struct error *error) {
+    static const unsigned char none[crypto_sign_PUBLICKEYBYTES];
+    AUTO_BUFFER shape = typed_blob(none, sizeof none);
+    AUTO_BUFFER text = {0};
+    AUTO_BUFFER blob = {0};
+    if (!file_read_text(path, KEY_FILE_LIMIT, &text, error))
+        return false;
+    const char *type = strstr(text.data, KEY_TYPE " ");
+    const char *encoded = type != NULL ? type + strlen(KEY_TYPE " ") : "";
+    const size_t preamble = shape.length - sizeof none;
+    if (!base64_decode(&blob, encoded, strcspn(encoded, " \t\r\n")) ||
+        blob.length != shape.length || memcmp(blob.data, shape.data, preamble) != 0)
+        return fail(error, EX_DATAERR, "%s is not a public key such as " STATE_NODE_PUB, path);
+    *key = (struct node_key){0};
+    memcpy(key->public_half, blob.data + preamble, sizeof none);
+    return true;
+}
+
+static bool make_public_half(const struct node_key *key, const char *folder, struct error *error) {
+    AUTO_FREE char *text = node_public_line(key->public_half);
+    AUTO_BUFFER line = {0};
+    buffer_add_text(&line, text);
     return publish(folder, STATE_NODE_PUB, &line, error);
 }
 
@@ -123,18 +148,36 @@ static char *armour(const struct buffer *bytes) {
     return buffer_detach(&text);
 }
 
-char *node_key_sign(const struct node_key *key, const char *purpose, const char *text) {
-    unsigned char hash[crypto_hash_sha512_BYTES], signature[crypto_sign_BYTES];
-    AUTO_BUFFER covered = {0};
+static struct buffer covered_bytes(const char *purpose, const char *text) {
+    unsigned char hash[crypto_hash_sha512_BYTES];
+    struct buffer covered = {0};
     crypto_hash_sha512(hash, (const unsigned char *)text, strlen(text));
     buffer_add_text(&covered, "SSHSIG");
     add_scope(&covered, purpose);
     add_bytes(&covered, hash, sizeof hash);
-    crypto_sign_detached(signature, NULL, (unsigned char *)covered.data, covered.length,
-                         key->secret_half);
+    return covered;
+}
 
+struct node_signature node_key_sign_bare(const struct node_key *key, const char *purpose,
+                                         const char *text) {
+    struct node_signature signature;
+    AUTO_BUFFER covered = covered_bytes(purpose, text);
+    crypto_sign_detached(signature.bytes, NULL, (unsigned char *)covered.data, covered.length,
+                         key->secret_half);
+    return signature;
+}
+
+bool node_key_signed(const struct node_key *key, const char *purpose, const char *text,
+                     const struct node_signature *signature) {
+    AUTO_BUFFER covered = covered_bytes(purpose, text);
+    return crypto_sign_verify_detached(signature->bytes, (unsigned char *)covered.data,
+                                       covered.length, key->public_half) == 0;
+}
+
+char *node_key_sign(const struct node_key *key, const char *purpose, const char *text) {
+    const struct node_signature signature = node_key_sign_bare(key, purpose, text);
     AUTO_BUFFER key_blob = typed_blob(key->public_half, sizeof key->public_half);
-    AUTO_BUFFER signature_blob = typed_blob(signature, sizeof signature);
+    AUTO_BUFFER signature_blob = typed_blob(signature.bytes, sizeof signature.bytes);
     AUTO_BUFFER whole = {0};
     buffer_add_text(&whole, "SSHSIG");
     add_number(&whole, SIGNATURE_VERSION);

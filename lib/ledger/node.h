@@ -28,6 +28,22 @@ bool node_key_load(struct node_key *key, const char *folder, struct error *error
  */
 char *node_key_sign(const struct node_key *key, const char *purpose, const char *text);
 
+/* The same signature without its wrapping, and the check of one, which needs only the public half.
+ */
+struct node_signature {
+    unsigned char bytes[crypto_sign_BYTES];
+};
+
+struct node_signature node_key_sign_bare(const struct node_key *key, const char *purpose,
+                                         const char *text);
+bool node_key_signed(const struct node_key *key, const char *purpose, const char *text,
+                     const struct node_signature *signature);
+
+/* Reads a public half alone, from a file like node.pub; and makes such a file's line, to be freed.
+ */
+bool node_public_read(const char *path, struct node_key *key, struct error *error);
+char *node_public_line(const unsigned char *public_half);
+
 /* "SHA256:...", as "ssh-keygen -l" prints it. The caller frees it. */
 char *node_key_fingerprint(const struct node_key *key);
 

@@ -62,7 +62,7 @@ static bool recall(struct ledger *ledger, struct pruned_memo *memo, int64_t posi
     return true;
 }
 
-static bool lists(const json_t *record, int64_t position) {
+bool pruned_lists(const json_t *record, int64_t position) {
     const json_t *ranges = json_object_get(record, "ranges");
     for (size_t i = 0; i < json_array_size(ranges); i++) {
         const json_t *range = json_array_get(ranges, i);
@@ -82,7 +82,7 @@ bool pruned_account(struct ledger *ledger, struct pruned_memo *memo, int64_t pos
         return false;
     *fault = NULL;
     if (by <= position || !field_is(memo->record, "kind", PRUNE_KIND) ||
-        !lists(memo->record, position))
+        !pruned_lists(memo->record, position))
         *fault = "its contents were removed, and no prune record accounts for that";
     else if (!memo->sound)
         *fault = "its entry in the index, or that of another pruned with it, was changed";

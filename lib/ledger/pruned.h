@@ -15,6 +15,9 @@
 bool pruned_digest(struct ledger *ledger, const json_t *ranges, struct digest_text *digest,
                    struct error *error);
 
+/* Whether a prune record has that position among its ranges. */
+bool pruned_lists(const json_t *record, int64_t position);
+
 /* The prune record that was last looked at, and whether it is sound. Start with {0}. */
 struct pruned_memo {
     int64_t position;

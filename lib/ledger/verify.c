@@ -3,25 +3,32 @@
 #include "base/text.h"
 #include "ledger/pruned.h"
 #include "ledger/store.h"
+#include "json/emit.h"
 
 /* Read in pieces, so that a long walk does not keep the write-ahead log from being reused. */
 enum { BATCH_RECORDS = 2000 };
 
 struct walk {
-    void (*report)(int64_t position, const char *id, const char *fault);
+    const struct verify_order *order;
     struct verification *result;
     struct scanner scanner;
     int64_t position;
     struct id previous;
     struct pruned_memo memo;
+    int64_t hasty_prune; /* The position of the last prune record that was blamed. */
+    struct buffer description;
 };
+
+void verification_release(struct verification *result) {
+    json_decref(result->pruned_kinds);
+}
 
 static void report(struct walk *walk, int64_t position, const char *id, const char *fault) {
     walk->result->faults++;
-    walk->report(position, id, fault);
+    walk->order->report(walk->order->context, position, id, fault);
 }
 
-static struct digest digest_in(const struct rows *rows, enum entry_column column) {
+struct digest verify_digest_in(const struct rows *rows, enum entry_column column) {
     struct digest digest = {0};
     size_t length;
     const void *bytes = rows_bytes(rows, column, &length);
@@ -38,7 +45,7 @@ const char *verify_entry(const struct rows *rows, struct scanner *scanner, struc
     size_t length;
     const char *line = rows_bytes(rows, ENTRY_LINE, &length);
     struct record record;
-    if (!same_digest(digest_of(line, length), digest_in(rows, ENTRY_DIGEST)) ||
+    if (!same_digest(digest_of(line, length), verify_digest_in(rows, ENTRY_DIGEST)) ||
         record_read(&record, scanner, line, length) != NULL)
         return "its contents were changed";
     const struct store_index index = store_index_of(&record);
@@ -55,9 +62,50 @@ const char *verify_entry(const struct rows *rows, struct scanner *scanner, struc
     return "its entry in the index was changed";
 }
 
+void verify_describe(const struct rows *rows, struct buffer *line) {
+    buffer_clear(line);
+    buffer_printf(line, "[%lld", (long long)rows_integer(rows, ENTRY_POSITION));
+    for (int column = ENTRY_ID; column <= ENTRY_CAUSE; column++) {
+        buffer_add_byte(line, ',');
+        emit_string(line, rows_text(rows, column), strlen(rows_text(rows, column)));
+    }
+    buffer_add_text(line, rows_integer(rows, ENTRY_FED) != 0 ? ",true,\"" : ",false,\"");
+    buffer_add_text(line, digest_hex(verify_digest_in(rows, ENTRY_DIGEST)).text);
+    buffer_add_text(line, "\"]");
+}
+
+struct digest verify_next_index(struct digest previous, const char *line, size_t length) {
+    const struct digest pair[] = {previous, digest_of(line, length)};
+    return digest_of(pair, sizeof pair);
+}
+
+static void keep_latest(struct id *latest, const char *time) {
+    if (strcmp(time, latest->text) > 0)
+        *latest = id_from(time);
+}
+
+/* A prune record's own times are whatever its maker chose, so a record's age is taken from now. */
+static void note_pruned(struct walk *walk, const struct rows *rows) {
+    struct verification *result = walk->result;
+    const json_t *prune = walk->memo.record;
+    const char *at = rows_text(rows, ENTRY_AT), *kind = rows_text(rows, ENTRY_KIND);
+    int64_t time;
+    result->pruned++;
+    keep_latest(&result->pruned_before, field_text(prune, "before"));
+    keep_latest(&result->pruned_newest, at);
+    field_set_integer(result->pruned_kinds, kind, field_integer(result->pruned_kinds, kind) + 1);
+    if (walk->order->kept_since == 0 || walk->hasty_prune == walk->memo.position ||
+        (time_parse(at, &time) && time < walk->order->kept_since))
+        return;
+    walk->hasty_prune = walk->memo.position;
+    AUTO_FREE char *fault =
+        xformat("this %s of %s was pruned early, by %s at %s (prune record %s)", kind, at,
+                field_text(prune, "actor"), field_text(prune, "at"), field_text(prune, "id"));
+    report(walk, rows_integer(rows, ENTRY_POSITION), rows_text(rows, ENTRY_ID), fault);
+}
+
 static bool check_contents(struct walk *walk, const struct rows *rows, const char **fault,
                            struct error *error) {
-    struct verification *result = walk->result;
     size_t length;
     rows_bytes(rows, ENTRY_LINE, &length);
     if (length > 0) {
@@ -67,11 +115,22 @@ static bool check_contents(struct walk *walk, const struct rows *rows, const cha
     if (!pruned_account(rows->ledger, &walk->memo, rows_integer(rows, ENTRY_POSITION),
                         rows_text(rows, ENTRY_AT), fault, error))
         return false;
-    const char *before = field_text(walk->memo.record, "before");
-    result->pruned += *fault == NULL;
-    if (*fault == NULL && strcmp(before, result->pruned_before.text) > 0)
-        result->pruned_before = id_from(before);
+    if (*fault == NULL && rows_integer(rows, ENTRY_WELL_TYPED) == 0)
+        *fault = "its entry in the index was changed";
+    if (*fault == NULL)
+        note_pruned(walk, rows);
     return true;
+}
+
+static void pass_point(struct walk *walk, const struct rows *rows) {
+    struct chain_point *point = &walk->result->end;
+    point->position = walk->position;
+    if (walk->order->sums_index) {
+        verify_describe(rows, &walk->description);
+        point->index =
+            verify_next_index(point->index, walk->description.data, walk->description.length);
+    }
+    walk->order->pass(walk->order->context, point);
 }
 
 /* A removed record can be named only if its line was left behind. */
@@ -98,17 +157,18 @@ static bool check_row(struct walk *walk, const struct rows *rows, struct error *
     if (!check_contents(walk, rows, &fault, error))
         return false;
     const struct digest link =
-        store_link(walk->result->head, position, digest_in(rows, ENTRY_DIGEST));
+        store_link(walk->result->end.head, position, verify_digest_in(rows, ENTRY_DIGEST));
     if (fault == NULL &&
-        (position < 1 || (follows && !same_digest(link, digest_in(rows, ENTRY_LINK)))))
+        (position < 1 || (follows && !same_digest(link, verify_digest_in(rows, ENTRY_LINK)))))
         fault =
             "it is not what the chain has there: it was moved or rewritten, or the one before was";
     if (fault != NULL)
         report(walk, position, walk->previous.text, fault);
     /* Going on from the stored link keeps one fault from tainting every record after it. */
-    walk->result->head = digest_in(rows, ENTRY_LINK);
+    walk->result->end.head = verify_digest_in(rows, ENTRY_LINK);
     walk->result->records++;
     walk->position = position > 0 ? position : 0;
+    pass_point(walk, rows);
     return true;
 }
 
@@ -138,16 +198,17 @@ static bool check_end(struct walk *walk, struct ledger *ledger, struct error *er
     return true;
 }
 
-bool verify_chain(struct ledger *ledger,
-                  void (*report_fault)(int64_t position, const char *id, const char *fault),
+bool verify_chain(struct ledger *ledger, const struct verify_order *order,
                   struct verification *result, struct error *error) {
-    *result = (struct verification){0};
-    struct walk walk = {.report = report_fault, .result = result};
+    *result = (struct verification){.pruned_kinds = json_object()};
+    struct walk walk = {.order = order, .result = result};
+    order->pass(order->context, &result->end);
     int64_t after = INT64_MIN;
     bool readable = true;
     for (int count = BATCH_RECORDS; readable && count == BATCH_RECORDS;)
         readable = check_batch(&walk, ledger, &after, &count, error);
     scanner_release(&walk.scanner);
     pruned_memo_release(&walk.memo);
+    buffer_release(&walk.description);
     return readable && check_end(&walk, ledger, error);
 }

@@ -87,6 +87,15 @@ static bool fill_press(json_t *card, const json_t *press) {
     return true;
 }
 
+/* The token goes in a command, since those are shown whole, verbatim, in even the plainest card. */
+static bool fill_checkpoint(json_t *card, const json_t *checkpoint) {
+    card_set_look(card, "checkpoint", "checkpoint",
+                  field_integer(checkpoint, "faults") > 0 ? "warning" : "plain",
+                  field_text(checkpoint, "summary"));
+    card_add_command(card, "hook-ledger verify", field_text(checkpoint, "token"), "");
+    return *field_text(checkpoint, "token") != '\0';
+}
+
 json_t *card_for(const json_t *record) {
     static const struct {
         const char *kind;
@@ -101,6 +110,7 @@ json_t *card_for(const json_t *record) {
         {"ack", fill_ack},
         {"press", fill_press},
         {"reject", fill_refusal},
+        {"checkpoint", fill_checkpoint},
     };
     for (size_t i = 0; i < COUNT(fillers); i++) {
         if (!field_is(record, "kind", fillers[i].kind))

@@ -70,7 +70,7 @@ static bool address(const struct dispatcher *dispatcher, const json_t *record, c
 }
 
 static bool needs_a_reader(const json_t *card) {
-    return card_is(card, "proposal " FIX_SEQUELS) ||
+    return card_is(card, "proposal checkpoint " FIX_SEQUELS) ||
            (json_object_get(card, "question") != NULL && !card_is_finding(card));
 }
 

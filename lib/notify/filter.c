@@ -103,6 +103,7 @@ static const struct filter_step steps[] = {
     {.kind = "execution", .handle = take_record},
     {.kind = "verification", .handle = take_record},
     {.kind = "ack", .handle = take_record},
+    {.kind = "checkpoint", .handle = take_record},
     {.kind = "press", .handle = take_press},
     {.kind = "reject", .handle = take_reject},
     {.kind = "mark", .handle = take_mark},

@@ -81,7 +81,8 @@ bool outbox_add(const struct outbox *outbox, const json_t *card, const char *cha
         " turn, queued_at, card, due, attempts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)",
         "ttttttiit", delivery.text, outbox->config->path, channel,
         *episode != '\0' ? episode : field_text(card, "id"), field_text(card, "kind"),
-        card_is_answer(card) ? "" : topic, (int64_t)!pressing, clock_now(), text);
+        card_is_answer(card) || card_is(card, "checkpoint") ? "" : topic, (int64_t)!pressing,
+        clock_now(), text);
 }
 
 /* Steps from one channel to the next along the index, so a long backlog costs nothing here. */

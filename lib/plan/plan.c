@@ -86,6 +86,7 @@ static bool store_plan(struct inquiry *inquiry, const struct statement *statemen
     field_set_text(record, "report", inquiry->id.text);
     field_set_text(record, "actor", signer->principal);
     field_set_text(record, "key", signer->key);
+    field_set_text(record, "signers", signer->roster);
     field_set_text(record, "node", statement->node);
     field_set_text(record, "expires", time_format(statement->expires).text);
     field_copy(record, handed.plan, "statement");

@@ -40,9 +40,8 @@ static void print_answer(const struct question_options *options, const json_t *a
     screen_flush(&screen);
 }
 
-/* Leaves the time alone if the option was not given. A bare number might be a year, so is refused.
- */
-static bool read_time(const char *option, const char *text, int64_t *time, struct error *error) {
+/* A bare number might be a year, so it is refused. */
+bool verb_read_time(const char *option, const char *text, int64_t *time, struct error *error) {
     if (text == NULL)
         return true;
     AUTO_FREE char *midnight = xformat("%sT00:00:00Z", text);
@@ -107,7 +106,7 @@ bool verb_why(const struct invocation *invocation, const struct question_options
 bool verb_stats(const struct invocation *invocation, const struct question_options *options,
                 struct error *error) {
     int64_t since = clock_now() - WEEK;
-    if (!read_time("--since", options->since, &since, error))
+    if (!verb_read_time("--since", options->since, &since, error))
         return false;
     const int64_t length = (clock_now() - since) / SECOND * SECOND;
     if (length <= 0)
@@ -191,8 +190,8 @@ static bool print_found(const struct invocation *invocation, struct printer *pri
     }
     AUTO_LEDGER *ledger = NULL;
     int64_t position = 0;
-    bool found = read_time("--since", options->since, &search.since, error) &&
-                 read_time("--until", options->until, &search.until, error) &&
+    bool found = verb_read_time("--since", options->since, &search.since, error) &&
+                 verb_read_time("--until", options->until, &search.until, error) &&
                  open_ledger(&ledger, invocation, error);
     do
         found = found && search_forward(ledger, &search, &position, print_line, printer, error);

@@ -24,3 +24,6 @@ typedef bool question_verb(const struct invocation *invocation,
                            const struct question_options *options, struct error *error);
 
 question_verb verb_audit, verb_board, verb_cat, verb_metrics, verb_stats, verb_trace, verb_why;
+
+/* Reads the value of --since or --until. Leaves the time alone if the option was not given. */
+bool verb_read_time(const char *option, const char *text, int64_t *time, struct error *error);

@@ -1,0 +1,26 @@
+/* What an operator pastes into inetd, cron and Alertmanager. For lib/setup alone. */
+#pragma once
+
+#include "base/buffer.h"
+#include "config/config.h"
+
+#include <jansson.h>
+
+struct site {
+    const struct config *config;
+    const char *user;
+    char host[256]; /* As inetd takes it. */
+    long port;      /* The door's. The board's is the next. */
+};
+
+/* Reads HOST:PORT, or a port alone. */
+bool site_read_address(struct site *site, const char *address, struct error *error);
+
+/* Returns text with each occurrence of a word replaced. The caller frees it. */
+char *lines_replace(const char *text, const char *word, const char *replacement);
+
+/* Sets inetd, crontab and alertmanager; each is null where it cannot be given. */
+void lines_set(json_t *record, const struct site *site);
+
+/* Adds those, with what to do with each. */
+void lines_add_text(struct buffer *out, const json_t *record, const struct site *site);
