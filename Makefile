@@ -31,14 +31,14 @@ DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
 EXAMPLES = $(shell find examples cron -type f)
 BRIEFS = $(patsubst %,$(BUILD)/share/doc/hookline/%,$(wildcard cron/*.md))
 PAGES = $(notdir $(wildcard man/*.[157]))
-EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard lib/*/*.conf lib/*/*.md))
+EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard $(addprefix lib/*/*.,conf md html css js svg)))
 
 all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%) $(BRIEFS)
 
 build/config.mk:
 	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
 
-# lib/SUBJECT/NAME.conf or .md becomes the bytes of an array initialiser, in "SUBJECT/NAME.conf.inc".
+# An embedded lib/SUBJECT/NAME.conf becomes the bytes of an array initialiser, in "SUBJECT/NAME.conf.inc".
 $(BUILD)/include/%.inc: lib/%
 	@mkdir -p $(@D)
 	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@

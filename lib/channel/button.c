@@ -56,6 +56,13 @@ static char *label_of(const json_t *button) {
     return buffer_detach(&label);
 }
 
+/* The board wants a person signed in, so only the door's link can be pressed with no page. */
+static const char *post_url_of(const json_t *button, const char *url) {
+    if (host_of(field_text(button, "door")) != NULL)
+        return field_text(button, "door");
+    return *field_text(button, "token") != '\0' ? url : NULL;
+}
+
 void buttons_choose(struct buttons *buttons, const json_t *card, const struct button_rules *rules) {
     const json_t *offered = json_object_get(card, "buttons");
     const size_t most = rules->style == BUTTONS_NONE ? 0
@@ -73,6 +80,7 @@ void buttons_choose(struct buttons *buttons, const json_t *card, const struct bu
                 (struct button){.action = action,
                                 .label = label_of(button),
                                 .url = url,
+                                .post_url = post_url_of(button, url),
                                 .token = field_text(button, "token"),
                                 .callback = field_text(button, "callback")};
     }
@@ -107,8 +115,11 @@ bool buttons_offer_approval(const json_t *card) {
 
 bool buttons_tokens(const json_t *card, struct list *tokens) {
     const json_t *buttons = json_object_get(card, "buttons");
-    for (size_t i = 0; i < json_array_size(buttons); i++)
-        list_add(tokens, field_text(json_array_get(buttons, i), "token"));
+    for (size_t i = 0; i < json_array_size(buttons); i++) {
+        const char *token = field_text(json_array_get(buttons, i), "token");
+        if (*token != '\0')
+            list_add(tokens, token);
+    }
     return json_array_size(buttons) > 0;
 }
 
@@ -134,7 +145,7 @@ json_t *buttons_masked(const json_t *card) {
     json_t *masked = json_copy((json_t *)card);
     json_t *buttons = json_deep_copy(json_object_get(card, "buttons"));
     for (size_t i = 0; i < json_array_size(buttons); i++) {
-        static const char *const members[] = {"url", "callback", "command", "token"};
+        static const char *const members[] = {"url", "door", "callback", "command", "token"};
         json_t *button = json_array_get(buttons, i);
         AUTO_FREE char *token = xstrdup(field_text(button, "token"));
         mask_page(button, token);

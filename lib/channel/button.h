@@ -8,7 +8,8 @@ enum { MOST_BUTTONS = 10 };
 struct button {
     const char *action;
     char *label;
-    char *url; /* NULL for one that calls back. */
+    char *url;            /* NULL for one that calls back. */
+    const char *post_url; /* Where a bare POST presses it; NULL if nowhere. */
     const char *token;
     const char *callback;
 };

@@ -26,10 +26,11 @@ static int priority_of(const struct sheet *sheet) {
 
 /* What is slight and asks for no words takes one tap; the rest open their page. */
 static json_t *action_of(const struct button *button) {
-    const bool at_once = text_among(button->action, "ack silence useful noise");
+    const bool at_once =
+        button->post_url != NULL && text_among(button->action, "ack silence useful noise");
     return json_pack("{s:s, s:s, s:s, s:s*, s:b}", "action", at_once ? "http" : "view", "label",
-                     button->label, "url", button->url, "method", at_once ? "POST" : NULL, "clear",
-                     at_once);
+                     button->label, "url", at_once ? button->post_url : button->url, "method",
+                     at_once ? "POST" : NULL, "clear", at_once);
 }
 
 static json_t *actions_of(const struct buttons *buttons) {

@@ -9,6 +9,7 @@ const struct section_spec config_sections[] = {
     {.type = "", .keys = top_keys},
     {.type = "source", .named = true, .keys = source_keys},
     {.type = "recv", .keys = recv_keys},
+    {.type = "board", .keys = board_keys, .dispensable = true},
     {.type = "dialect", .named = true, .keys = dialect_keys, .dispensable = true},
     {.type = "model", .named = true, .keys = model_keys},
     {.type = "budget", .keys = budget_keys},

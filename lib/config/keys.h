@@ -44,6 +44,7 @@ bool config_check_channels(const struct config *config, struct error *error);
 /* In keys_notify.c. */
 extern const struct key_spec notify_keys[];
 extern const struct key_spec route_keys[];
+extern const struct key_spec board_keys[];
 bool config_check_notify(const struct config *config, struct error *error);
 
 /* In keys_host.c. */

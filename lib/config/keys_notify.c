@@ -28,6 +28,12 @@ const struct key_spec route_keys[] = {
     {0},
 };
 
+const struct key_spec board_keys[] = {
+    {.name = "url", .type = VALUE_TEXT},
+    {.name = "session-life", .type = VALUE_DURATION},
+    {0},
+};
+
 static bool check_channel_name(const struct config_section *section, const char *key,
                                const char *name, struct error *error) {
     if (name == NULL || (text_is(name, "none") && !text_is(key, "operator")) ||
@@ -65,15 +71,29 @@ static bool is_public_url(const char *url) {
     return scheme > 0 && strcspn(host, "/:") > 0 && memchr(host, '@', strcspn(host, "/")) == NULL;
 }
 
-static bool check_notify(const struct config_section *notify, struct error *error) {
-    const char *url = config_text(notify, "public-url", NULL);
+static bool check_url_key(const struct config_section *section, const char *key,
+                          struct error *error) {
+    const char *url = config_text(section, key, NULL);
     if (url == NULL || is_public_url(url))
-        return check_channel_key(notify, "operator", error) &&
-               check_channel_key(notify, "escalate-to", error);
+        return true;
     error_set(error, EX_CONFIG,
-              "public-url: it must be an http or https URL with no user, query or fragment, "
-              "such as https://hooks.example.com");
-    return config_blame(notify, "public-url", error);
+              "%s: it must be an http or https URL with no user, query or fragment, "
+              "such as https://hooks.example.com",
+              key);
+    return config_blame(section, key, error);
+}
+
+static bool check_notify(const struct config_section *notify, struct error *error) {
+    return check_url_key(notify, "public-url", error) &&
+           check_channel_key(notify, "operator", error) &&
+           check_channel_key(notify, "escalate-to", error);
+}
+
+static bool check_board(const struct config_section *board, struct error *error) {
+    if (config_duration(board, "session-life", 1) > 0)
+        return check_url_key(board, "url", error);
+    error_set(error, EX_CONFIG, "session-life: nobody could stay signed in");
+    return config_blame(board, "session-life", error);
 }
 
 bool config_check_notify(const struct config *config, struct error *error) {
@@ -81,5 +101,6 @@ bool config_check_notify(const struct config *config, struct error *error) {
         if (!check_route(route, error))
             return false;
     }
-    return check_notify(config_find(config, "notify", ""), error);
+    return check_notify(config_find(config, "notify", ""), error) &&
+           check_board(config_find(config, "board", ""), error);
 }

@@ -5,15 +5,26 @@
 
 #include <sodium.h>
 
-void html_add_text(struct buffer *out, const char *text) {
-    AUTO_BUFFER visible = {0};
-    text_add_visible(&visible, text);
-    for (const char *at = buffer_text(&visible); *at != '\0'; at++) {
+static void add_escaped(struct buffer *out, const struct buffer *visible) {
+    for (const char *at = buffer_text(visible); *at != '\0'; at++) {
         if (strchr("<>&\"'", *at) != NULL)
             buffer_printf(out, "&#%d;", *at);
         else
             buffer_add_byte(out, *at);
     }
+}
+
+void html_add_text(struct buffer *out, const char *text) {
+    AUTO_BUFFER visible = {0};
+    text_add_visible(&visible, text);
+    add_escaped(out, &visible);
+}
+
+void html_add_lines(struct buffer *out, const char *text) {
+    AUTO_BUFFER visible = {0};
+    text_add_indented(&visible, "", text);
+    buffer_cut(&visible, visible.length - (visible.length > 0)); /* The last line's newline. */
+    add_escaped(out, &visible);
 }
 
 void html_add_element(struct buffer *out, const char *tag, const char *text) {

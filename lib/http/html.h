@@ -6,6 +6,9 @@
 /* Adds text for an element's content or a quoted attribute, with control characters spelled out. */
 void html_add_text(struct buffer *out, const char *text);
 
+/* The same for text whose line breaks are kept. */
+void html_add_lines(struct buffer *out, const char *text);
+
 /* Adds "<tag>text</tag>". tag may carry attributes, and is never outside text. */
 void html_add_element(struct buffer *out, const char *tag, const char *text);
 

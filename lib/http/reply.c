@@ -19,6 +19,7 @@ static const char *status_phrase(int status) {
     } phrases[] = {
         {200, "OK"},
         {202, "Accepted"},
+        {303, "See Other"},
         {400, "Bad Request"},
         {401, "Unauthorized"},
         {403, "Forbidden"},

@@ -1,5 +1,6 @@
 #include "http/url.h"
 
+#include <ctype.h>
 #include <sodium.h>
 
 void url_decode(struct buffer *out, const char *text, size_t length) {
@@ -11,6 +12,15 @@ void url_decode(struct buffer *out, const char *text, size_t length) {
         else
             byte = (unsigned char)text[i];
         buffer_add_byte(out, (char)byte);
+    }
+}
+
+void url_encode(struct buffer *out, const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
+        if (isalnum(*at) || strchr("-._~", *at) != NULL)
+            buffer_add_byte(out, (char)*at);
+        else
+            buffer_printf(out, "%%%02X", *at);
     }
 }
 

@@ -6,5 +6,8 @@
 /* Adds text with its percent escapes decoded. A "%" that begins none stands for itself. */
 void url_decode(struct buffer *out, const char *text, size_t length);
 
+/* Adds text as the value of a parameter. */
+void url_encode(struct buffer *out, const char *text);
+
 /* Adds the decoded value of a query's first parameter of that name. False if it has none. */
 bool url_parameter(struct buffer *out, const char *query, const char *name);

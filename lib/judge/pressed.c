@@ -55,28 +55,57 @@ static bool acknowledge(struct ledger *ledger, const json_t *press, struct loop 
     return any_open || fail(error, EX_NOPERM, PRESS_ENDED);
 }
 
-static bool silence(struct ledger *ledger, const json_t *press, struct loop *loop,
-                    struct error *error) {
-    struct episode episode;
-    json_auto_t *firing = NULL;
+/* firing is the alert that it was made for, or NULL. */
+static bool begin_silence(struct ledger *ledger, const json_t *press, const json_t *firing,
+                          const char *matchers, struct loop *loop, struct error *error) {
     int64_t pressed_at = 0;
-    if (!load_episode(ledger, field_text(press, "episode"), &episode, &firing, error))
-        return false;
-    if (episode.state != EPISODE_OPEN)
-        return fail(error, EX_NOPERM, PRESS_ENDED);
     time_parse(field_text(press, "at"), &pressed_at);
     const int64_t ends_at = pressed_at + field_integer(press, "silence_ms");
     if (ends_at <= clock_now())
         return fail(error, EX_NOPERM, "the silence was over before the pipeline came to it");
-    AUTO_BUFFER matchers = {0};
-    action_add_matchers(&matchers, firing);
     json_auto_t *record =
         said("silence", id_derive(field_text(press, "id"), "silence"), firing, press, "owner");
-    field_set_text(record, "matchers", matchers.data);
+    field_set_text(record, "matchers", matchers);
     field_set_text(record, "starts_at", field_text(record, "at"));
     field_set_text(record, "ends_at", time_format(ends_at).text);
     loop_print(loop, record);
     return silence_apply(ledger, record, error);
+}
+
+static bool silence(struct ledger *ledger, const json_t *press, struct loop *loop,
+                    struct error *error) {
+    struct episode episode;
+    json_auto_t *firing = NULL;
+    if (!load_episode(ledger, field_text(press, "episode"), &episode, &firing, error))
+        return false;
+    if (episode.state != EPISODE_OPEN)
+        return fail(error, EX_NOPERM, PRESS_ENDED);
+    AUTO_BUFFER matchers = {0};
+    action_add_matchers(&matchers, firing);
+    return begin_silence(ledger, press, firing, matchers.data, loop, error);
+}
+
+static bool silence_matching(struct ledger *ledger, const json_t *press, struct loop *loop,
+                             struct error *error) {
+    const char *matchers = field_text(press, "matchers");
+    if (silence_check_matchers(matchers, error))
+        return begin_silence(ledger, press, NULL, matchers, loop, error);
+    error->status = EX_NOPERM;
+    return false;
+}
+
+static bool end_silence(struct ledger *ledger, const json_t *press, struct loop *loop,
+                        struct error *error) {
+    json_auto_t *ending = NULL;
+    if (!silence_draft_ending(ledger, field_text(press, "target"), &ending, error)) {
+        if (error->status == EX_NOINPUT || error->status == EX_USAGE)
+            error->status = EX_NOPERM;
+        return false;
+    }
+    field_set_text(ending, "owner", field_text(press, "actor"));
+    field_set_text(ending, "press", field_text(press, "id"));
+    loop_print(loop, ending);
+    return silence_apply(ledger, ending, error);
 }
 
 static bool rule(struct ledger *ledger, const json_t *press, struct loop *loop,
@@ -111,6 +140,8 @@ static bool act(void *ledger, const json_t *press, struct loop *loop, struct err
         bool (*act)(struct ledger *, const json_t *, struct loop *, struct error *);
     } effects[] = {{"ack", acknowledge},
                    {"silence", silence},
+                   {"silence-matching", silence_matching},
+                   {"end-silence", end_silence},
                    {"useful", rule},
                    {"noise", rule},
                    {PRESS_REFUSED, pass_refusal_on}};
@@ -123,6 +154,7 @@ static bool act(void *ledger, const json_t *press, struct loop *loop, struct err
 
 bool judge_take_press(struct ledger *ledger, const struct record *line, struct loop *loop,
                       struct error *error) {
-    return press_take(ledger, line, "ack silence useful noise " PRESS_REFUSED, act, ledger, loop,
-                      error);
+    return press_take(ledger, line,
+                      "ack silence silence-matching end-silence useful noise " PRESS_REFUSED, act,
+                      ledger, loop, error);
 }

@@ -34,14 +34,9 @@ static bool select_episode(void *context, struct episode *episode, const json_t 
 static bool select_matching(struct ledger *ledger, const char *matchers, const char *kind,
                             json_t *records, struct error *error) {
     struct selection selection = {.kind = kind, .records = records};
-    json_auto_t *nothing = json_object();
-    bool selected = matchers_add(&selection.matchers, matchers, error) ||
-                    fail(error, EX_USAGE, "%s", error->message);
-    if (selected && matchers_hold(&selection.matchers, nothing))
-        selected = fail(error, EX_USAGE,
-                        "these matchers hold for an alert with no labels at all; "
-                        "to mean every alert, say title=~\".+\"");
-    selected = selected && judged_each_open(ledger, select_episode, &selection, error);
+    const bool selected = silence_check_matchers(matchers, error) &&
+                          matchers_add(&selection.matchers, matchers, error) &&
+                          judged_each_open(ledger, select_episode, &selection, error);
     matchers_release(&selection.matchers);
     return selected;
 }
@@ -71,25 +66,10 @@ bool request_silence(struct ledger *ledger, const char *matchers, int64_t ends_a
 
 bool request_silence_end(struct ledger *ledger, const char *typed, struct request_note note,
                          json_t *records, struct error *error) {
-    json_auto_t *live = json_array();
-    const json_t *found = NULL;
-    if (!ledger_begin(ledger, error) || !silences_list(ledger, live, error))
+    json_t *ending = NULL;
+    if (!ledger_begin(ledger, error) || !silence_draft_ending(ledger, typed, &ending, error))
         return false;
-    for (size_t i = 0; i < json_array_size(live); i++) {
-        if (*typed == '\0' || !text_starts(field_text(json_array_get(live, i), "id"), typed))
-            continue;
-        if (found != NULL)
-            return fail(error, EX_USAGE, "\"%s\" begins the ids of several silences", typed);
-        found = json_array_get(live, i);
-    }
-    if (found == NULL)
-        return fail(error, EX_NOINPUT, "no silence in force has the id \"%s\"", typed);
-    json_t *ending = record_new("silence", id_derive(field_text(found, "id"), "end").text);
     json_array_append_new(records, ending);
-    field_set_text(ending, "cause", field_text(found, "id"));
-    field_copy(ending, found, "matchers");
-    field_copy(ending, found, "starts_at");
-    field_set_text(ending, "ends_at", field_text(ending, "at"));
     sign(ending, "owner", note);
     return keep_silence(ledger, ending, error);
 }

@@ -1,5 +1,6 @@
 #include "judge/silence.h"
 
+#include "base/text.h"
 #include "config/matcher.h"
 #include "config/window.h"
 #include "judge/judged.h"
@@ -170,6 +171,43 @@ bool silences_list(struct ledger *ledger, json_t *records, struct error *error) 
         json_array_append_new(records, record);
     }
     return rows_end(&rows, error);
+}
+
+bool silence_check_matchers(const char *text, struct error *error) {
+    AUTO_MATCHERS matchers = {0};
+    json_auto_t *nothing = json_object();
+    if (!matchers_add(&matchers, text, error)) {
+        error->status = EX_USAGE;
+        return false;
+    }
+    return !matchers_hold(&matchers, nothing) ||
+           fail(error, EX_USAGE,
+                "these matchers hold for an alert with no labels at all; "
+                "to mean every alert, say title=~\".+\"");
+}
+
+bool silence_draft_ending(struct ledger *ledger, const char *typed, json_t **record,
+                          struct error *error) {
+    json_auto_t *live = json_array();
+    const json_t *found = NULL;
+    if (!silences_list(ledger, live, error))
+        return false;
+    for (size_t i = 0; i < json_array_size(live); i++) {
+        if (*typed == '\0' || !text_starts(field_text(json_array_get(live, i), "id"), typed))
+            continue;
+        if (found != NULL)
+            return fail(error, EX_USAGE, "\"%s\" begins the ids of several silences", typed);
+        found = json_array_get(live, i);
+    }
+    if (found == NULL)
+        return fail(error, EX_NOINPUT, "no silence in force has the id \"%s\"", typed);
+    json_t *ending = *record =
+        record_new("silence", id_derive(field_text(found, "id"), "end").text);
+    field_set_text(ending, "cause", field_text(found, "id"));
+    field_copy(ending, found, "matchers");
+    field_copy(ending, found, "starts_at");
+    field_set_text(ending, "ends_at", field_text(ending, "at"));
+    return true;
 }
 
 bool silences_list_windows(const struct config *config, json_t *records, struct error *error) {

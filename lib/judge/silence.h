@@ -34,6 +34,13 @@ bool silences_sweep(struct ledger *ledger, struct error *error);
 /* Stores a silence record, in the open batch, and lets it take effect: it makes or ends one. */
 bool silence_apply(struct ledger *ledger, const json_t *record, struct error *error);
 
+/* Fails with EX_USAGE if they cannot be read, or would choose every alert by accident. */
+bool silence_check_matchers(const char *text, struct error *error);
+
+/* Leaves a new record, not yet stored, that ends the silence whose id begins with typed. */
+bool silence_draft_ending(struct ledger *ledger, const char *typed, json_t **record,
+                          struct error *error);
+
 /* Appends the records of those that have not ended. */
 bool silences_list(struct ledger *ledger, json_t *records, struct error *error);
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "base/words.h"
+#include "http/url.h"
 #include "ledger/store.h"
 #include "press/offer.h"
 #include "press/platform.h"
@@ -34,7 +35,8 @@ struct panel {
     bool masked; /* It has no key and no secret, and its tokens are asterisks. */
     struct offer offer;
     struct node_key key;
-    char *base;                      /* The public address, up to and including PRESS_PATH. */
+    char *base;  /* The door's address, up to and including PRESS_PATH; or NULL. */
+    char *board; /* The board's, ending in a slash; or NULL. */
     const struct platform *platform; /* NULL for links. */
     struct list secrets;             /* Read only if the proof must go with the token. */
 };
@@ -44,6 +46,7 @@ static void panel_release(struct panel *panel) {
     offer_release(&panel->offer);
     node_key_release(&panel->key);
     free_pointer(&panel->base);
+    free_pointer(&panel->board);
     list_release(&panel->secrets);
 }
 
@@ -158,6 +161,20 @@ static void set_credentials(json_t *button, const struct panel *panel,
     }
 }
 
+/* A digest leads to its first episode, whose page can acknowledge the whole of its rule. */
+static void lead_to_board(json_t *button, const struct panel *panel, const struct action *action) {
+    const json_t *terms = panel->offer.terms;
+    const char *first = json_string_value(json_array_get(json_object_get(terms, "episodes"), 0));
+    AUTO_BUFFER url = {0};
+    buffer_printf(&url, "%s%s?id=", panel->board, action->on_proposal ? "fix" : "episode");
+    url_encode(&url, first != NULL
+                         ? first
+                         : field_text(terms, action->on_proposal ? "proposal" : "episode"));
+    if (panel->base != NULL)
+        field_set_text(button, "door", field_text(button, "url"));
+    field_set_text(button, "url", url.data);
+}
+
 static json_t *make_button(const struct panel *panel, const struct action *action) {
     AUTO_BUFFER label = {0};
     AUTO_BUFFER command = {0};
@@ -168,7 +185,10 @@ static json_t *make_button(const struct panel *panel, const struct action *actio
     json_t *button = json_object();
     field_set_text(button, "action", action->name);
     field_set_text(button, "label", label.data);
-    set_credentials(button, panel, action);
+    if (panel->base != NULL)
+        set_credentials(button, panel, action);
+    if (panel->board != NULL && panel->platform == NULL)
+        lead_to_board(button, panel, action);
     field_set_text(button, "command", command.data);
     return button;
 }
@@ -180,11 +200,14 @@ static bool read_credentials(struct panel *panel, const struct config *config,
             config_secrets(channel, "callback-secret", &panel->secrets, error));
 }
 
-static char *press_address(const char *public_url) {
-    size_t length = strlen(public_url);
-    while (length > 0 && public_url[length - 1] == '/')
+/* NULL if the key is not set. The caller frees it. */
+static char *address_under(const struct config_section *section, const char *key,
+                           const char *path) {
+    const char *url = config_text(section, key, "");
+    size_t length = strlen(url);
+    while (length > 0 && url[length - 1] == '/')
         length--;
-    return xformat("%.*s" PRESS_PATH, (int)length, public_url);
+    return length > 0 ? xformat("%.*s%s", (int)length, url, path) : NULL;
 }
 
 static void set_buttons(json_t *card, const struct panel *panel, const struct list *actions) {
@@ -202,15 +225,16 @@ bool buttons_offer(struct ledger *ledger, const struct config *config, const cha
                    enum button_style style, bool masked, json_t *card, struct error *error) {
     const struct config_section *notify = config_find(config, "notify", "");
     const struct config_section *section = config_find(config, "channel", channel);
-    const char *public_url = config_text(notify, "public-url", "");
+    AUTO(panel_release)
+    struct panel panel = {.card = card,
+                          .masked = masked,
+                          .base = address_under(notify, "public-url", PRESS_PATH),
+                          .board = address_under(config_find(config, "board", ""), "url", "/")};
     AUTO_LIST actions = {0};
     list_actions(card, &actions);
-    if (style == BUTTONS_NONE || *public_url == '\0' || actions.count == 0)
+    if (style == BUTTONS_NONE || (panel.base == NULL && panel.board == NULL) || actions.count == 0)
         return true;
-
-    AUTO(panel_release)
-    struct panel panel = {.card = card, .masked = masked, .base = press_address(public_url)};
-    if (style == BUTTONS_CALLBACK)
+    if (style == BUTTONS_CALLBACK && panel.base != NULL)
         panel.platform = platform_find(config_text(section, "type", ""));
     if (!offers_prepare(ledger, error) ||
         !store_load(ledger, "proposal", field_text(card, "record"), &panel.proposal, error))
@@ -220,11 +244,12 @@ bool buttons_offer(struct ledger *ledger, const struct config *config, const cha
     struct error fault;
     if (panel.offer.terms == NULL)
         return true;
-    if (!masked && !read_credentials(&panel, config, section, &fault)) {
+    if (panel.base != NULL && !masked && !read_credentials(&panel, config, section, &fault)) {
         complain("%s; a card for %s goes without buttons", fault.message, channel);
         return true;
     }
-    if (!offer_make(ledger, &panel.offer, config_duration(notify, "button-life", DEFAULT_LIFE),
+    if (panel.base != NULL &&
+        !offer_make(ledger, &panel.offer, config_duration(notify, "button-life", DEFAULT_LIFE),
                     error))
         return false;
     set_buttons(card, &panel, &actions);

@@ -32,15 +32,16 @@ bool press_was_refused(struct ledger *ledger, const char *id, bool *refused, str
     return looked;
 }
 
-/* Looks in turn, so that of two pipelines only one finds it fresh. */
-static bool was_taken(struct ledger *ledger, const json_t *press, bool *taken,
-                      struct error *error) {
-    if (!ledger_begin(ledger, error))
-        return false;
-    AUTO_ROWS rows = sql_query(ledger, "SELECT 1 FROM presses_taken WHERE press = ?", "t",
-                               field_text(press, "id"));
+static bool was_taken(struct ledger *ledger, const char *id, bool *taken, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT 1 FROM presses_taken WHERE press = ?", "t", id);
     *taken = rows_next(&rows);
     return rows_end(&rows, error);
+}
+
+bool press_outcome(struct ledger *ledger, const char *id, bool *taken, json_t **reject,
+                   struct error *error) {
+    return was_taken(ledger, id, taken, error) &&
+           (!*taken || store_load(ledger, "reject", refusal_id(id).text, reject, error));
 }
 
 bool press_take(struct ledger *ledger, const struct record *line, const char *actions,
@@ -52,9 +53,9 @@ bool press_take(struct ledger *ledger, const struct record *line, const char *ac
         return false;
     if (press == NULL || !text_among(field_text(press, "action"), actions))
         return true;
-    if (!was_taken(ledger, press, &taken, error) ||
-        (taken &&
-         !store_load(ledger, "reject", refusal_id(field_text(press, "id")).text, &reject, error)))
+    /* Looks in turn, so that of two pipelines only one finds it fresh. */
+    if (!ledger_begin(ledger, error) ||
+        !press_outcome(ledger, line->id.text, &taken, &reject, error))
         return false;
     if (!taken && !effect(state, press, loop, error)) {
         const struct error cause = *error;

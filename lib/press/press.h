@@ -31,5 +31,10 @@ bool press_take(struct ledger *ledger, const struct record *line, const char *ac
 bool press_refuse(struct ledger *ledger, const json_t *press, const char *reason, json_t **reject,
                   struct error *error);
 
+/* Whether a filter has taken the press of that id; leaves a new reference to its reject, or NULL.
+ */
+bool press_outcome(struct ledger *ledger, const char *id, bool *taken, json_t **reject,
+                   struct error *error);
+
 /* Whether a filter has stored such a reject for the press of that id. */
 bool press_was_refused(struct ledger *ledger, const char *id, bool *refused, struct error *error);
