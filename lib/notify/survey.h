@@ -10,6 +10,9 @@
 bool survey_letters(struct ledger *ledger, const char *episode, json_t *letters,
                     struct error *error);
 
+/* Appends a "letter" record for each of the newest, whatever its episode and its state. */
+bool survey_newest(struct ledger *ledger, int64_t most, json_t *letters, struct error *error);
+
 /* Sets a member of counts for each state that some letter is in. */
 bool survey_counts(struct ledger *ledger, json_t *counts, struct error *error);
 

@@ -5,7 +5,6 @@
 #include "base/utf8.h"
 #include "ledger/store.h"
 #include "record/proposal.h"
-#include "record/story.h"
 #include "json/field.h"
 
 #include <stdarg.h>
@@ -69,27 +68,6 @@ void inquiry_note_unknown(struct inquiry *inquiry, const char *sentence) {
     tree_to_list(inquiry->unknown, &noted);
     if (noted.count < MOST_UNKNOWN && !list_has(&noted, sentence))
         json_array_append_new(inquiry->unknown, tree_string(sentence));
-}
-
-char *call_summary(const json_t *call) {
-    const json_t *input = json_object_get(call, "input");
-    struct buffer summary = {0};
-    if (*field_text(input, "command") != '\0')
-        return xstrdup(field_text(input, "command"));
-    if (json_object_get(call, "input") == NULL) {
-        story_add_command(&summary, json_object_get(call, "argv"));
-        return buffer_detach(&summary);
-    }
-    buffer_add_text(&summary, field_text(call, "what"));
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)input, key, value) {
-        if (json_is_string(value))
-            buffer_printf(&summary, " %s", json_string_value(value));
-        else if (json_is_integer(value))
-            buffer_printf(&summary, " %s=%lld", key, (long long)json_integer_value(value));
-    }
-    return buffer_detach(&summary);
 }
 
 bool command_only_talks(const char *command) {

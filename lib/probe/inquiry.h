@@ -4,6 +4,7 @@
 #include "config/config.h"
 #include "ledger/ledger.h"
 #include "model/redact.h"
+#include "probe/calls.h"
 #include "probe/venue.h"
 #include "record/id.h"
 
@@ -75,9 +76,6 @@ void inquiry_note_unknown(struct inquiry *inquiry, const char *sentence);
 /* What has been found, as a new reference that holds no secret; and the way back. */
 json_t *inquiry_findings(struct inquiry *inquiry);
 void inquiry_restore(struct inquiry *inquiry, const json_t *findings);
-
-/* What a tool call did, in a line: a command as it would be typed. The caller frees it. */
-char *call_summary(const json_t *call);
 
 /* Whether a shell command plainly prints nothing but its own words. */
 bool command_only_talks(const char *command);

@@ -9,7 +9,3 @@
  */
 bool report_make(struct inquiry *inquiry, json_t *records, const json_t **report,
                  struct error *error);
-
-/* What a run's calls add up to: model_calls, tool_calls, tokens and cost_usd; and, if roles took
- * part, the same for each in "roles". A new reference. */
-json_t *report_bill(const json_t *calls);

@@ -14,34 +14,13 @@
 
 #define DEFAULT_WINDOW (10 * MINUTE)
 
-enum { MOST_CASES_OF_A_KIND = 3, MOST_EVENTS = 21, MOST_EPISODES = 1000 };
-
-static const char *const migrations[] = {
-    "CREATE TABLE cases (thread TEXT PRIMARY KEY, family BLOB NOT NULL, subject BLOB NOT NULL,"
-    "  opened_at INTEGER NOT NULL, open INTEGER NOT NULL);"
-    "CREATE INDEX cases_by_family ON cases (family, opened_at);"
-    "CREATE INDEX cases_open ON cases (family) WHERE open;"
-    "CREATE TABLE case_members (episode TEXT PRIMARY KEY, thread TEXT NOT NULL,"
-    "  fingerprint TEXT NOT NULL, firing INTEGER NOT NULL, event TEXT);"
-    "CREATE INDEX case_members_by_thread ON case_members (thread, fingerprint);"
-    "CREATE INDEX case_members_firing ON case_members (thread) WHERE firing;",
-};
+enum { MOST_CASES_OF_A_KIND = 3 };
 
 struct likeness {
     struct digest family;
     struct digest subject;
     bool alone; /* Nothing is related to it. */
 };
-
-void members_release(struct members *members) {
-    json_decref(members->episodes);
-    json_decref(members->events);
-}
-
-bool cases_prepare(struct ledger *ledger, struct error *error) {
-    static const struct schema schema = {"cases", migrations, COUNT(migrations)};
-    return queue_prepare(ledger, error) && ledger_require(ledger, &schema, error);
-}
 
 /* Adds the event's value for each name. Returns whether it has any. */
 static bool add_values(struct buffer *key, const json_t *event, const struct list *names) {
@@ -168,23 +147,6 @@ bool case_match(const struct queue *queue, const char *typed, struct list *threa
                                "t", typed);
     while (rows_next(&rows))
         list_add(threads, rows_text(&rows, 0));
-    return rows_end(&rows, error);
-}
-
-bool case_members(const struct queue *queue, const char *thread, struct members *members,
-                  struct error *error) {
-    *members = (struct members){.episodes = json_array(), .events = json_array()};
-    AUTO_ROWS rows =
-        sql_query(queue->ledger,
-                  "SELECT episode, firing, event FROM case_members WHERE thread = ? ORDER BY rowid",
-                  "t", thread);
-    while (rows_next(&rows)) {
-        const bool firing = rows_integer(&rows, 1) != 0;
-        if (members->count++ < MOST_EPISODES)
-            json_array_append_new(members->episodes, tree_string(rows_text(&rows, 0)));
-        if (firing && members->firing++ < MOST_EVENTS && *rows_text(&rows, 2) != '\0')
-            json_array_append_new(members->events, tree_parse(rows_text(&rows, 2)));
-    }
     return rows_end(&rows, error);
 }
 

@@ -13,5 +13,10 @@ struct dossier {
 #define AUTO_DOSSIER AUTO(dossier_release) struct dossier
 
 void dossier_release(struct dossier *dossier);
+
+/* For a list: the calls of a run that has reported are left unread, since the report has their
+ * bill. */
+bool dossier_skim(const struct queue *queue, const char *id, struct dossier *dossier,
+                  struct error *error);
 bool dossier_load(const struct queue *queue, const char *id, struct dossier *dossier,
                   struct error *error);

@@ -143,7 +143,8 @@ static bool add_rows(struct viewer *viewer, const struct board_query *query, jso
                                              [BOARD_WAITING] = PAGE_OF("waits"),
                                              [BOARD_OPEN] = PAGE_OF("state = 1"),
                                              [BOARD_DISPUTED] = PAGE_OF("disputed"),
-                                             [BOARD_WORKED] = PAGE_OF("report + proposal > 0")};
+                                             [BOARD_WORKED] = PAGE_OF("report + proposal > 0"),
+                                             [BOARD_APPROVALS] = PAGE_OF("waits AND waits = 2")};
     const size_t limit = query->limit > 0 ? (size_t)query->limit : USUAL_ROWS;
     json_t *page = json_array();
     json_object_set_new(board, "rows", page);

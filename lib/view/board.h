@@ -16,10 +16,11 @@
 
 enum board_filter {
     BOARD_ALL,
-    BOARD_WAITING,  /* Those whose "waits" is not null. */
-    BOARD_OPEN,     /* Not yet recovered or expired. */
-    BOARD_DISPUTED, /* Judge and sender disagreed, or a person called a page noise. */
-    BOARD_WORKED,   /* Those with a report or a proposal. */
+    BOARD_WAITING,   /* Those whose "waits" is not null. */
+    BOARD_OPEN,      /* Not yet recovered or expired. */
+    BOARD_DISPUTED,  /* Judge and sender disagreed, or a person called a page noise. */
+    BOARD_WORKED,    /* Those with a report or a proposal. */
+    BOARD_APPROVALS, /* Those whose "waits" is "approval". */
 };
 
 /* {0} is the first page of them all. */

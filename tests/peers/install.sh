@@ -9,7 +9,7 @@ peers=$PWD/build/peers
 servers='xinetd openbsd-inetd prometheus-alertmanager nginx openssh-server cron libfaketime'
 servers="$servers prometheus" # For promtool.
 installed='libbsd0 libevent-2.1-7 libnsl2 libpcre2-8-0 libsystemd0 libtirpc3 libwrap0 netbase'
-installed="$installed iproute2 openssl python3-aiosmtpd sudo wrk"
+installed="$installed chromium iproute2 openssl python3-aiosmtpd sudo wrk"
 command -v node >/dev/null || installed="$installed nodejs"
 command -v npm >/dev/null || installed="$installed npm"
 command -v systemd-socket-activate >/dev/null || installed="$installed systemd"
@@ -33,5 +33,5 @@ LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr/share/prometheus//aler
 
 npm install --prefix "$peers" --ignore-scripts --no-audit --no-fund --no-save \
     standardwebhooks@1.0.0 markdown-it@15.0.3 @modelcontextprotocol/server-everything@2026.8.31 \
-    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 playwright-core@1.64.1
 echo "install.sh: the peers are in $peers"

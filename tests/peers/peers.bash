@@ -7,12 +7,15 @@ setup() {
     common_setup
     [ -d "$PEERS/node_modules" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
     PORT=$(free_port)
+    BOARD_PORT=$(free_port)
     export URL=http://127.0.0.1:$PORT
 }
 
 # Prints a file of examples/launchers with this test's port, user and paths.
 shipped() {
     sed -e "s|8471|$PORT|" \
+        -e "s|8472|$BOARD_PORT|" \
+        -e "s|/usr/local/bin/hook-board|$(command -v hook-board)|" \
         -e "s|/usr/local/bin/hook-recv|$(command -v hook-recv)|" \
         -e "s|/run/hookline-jobs.sock|$PWD/jobs.sock|" \
         -e "s|/etc/hookline|$PWD|" \
