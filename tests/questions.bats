@@ -183,6 +183,14 @@ END
     contains "$(text why plain)" "hook-run has not reached it yet"
 }
 
+@test "trace counts a long run of repeats, and tells all that is around it" {
+    { receipts 1 6 '{title: "Again"}' && receipts 7 7 '{title: "Again", status: "resolved"}'; } |
+        while read -r receipt; do hook-ledger <<<"$receipt" | hook-adapt | hook-judge >/dev/null; done
+    equal "$(hook-ledger trace --text r1 | awk '/^[0-9][0-9]:/ { print $2 ($2 == "repeats" ? $3 : "") }' | xargs)" \
+        "receipt event receipt event repeats4 receipt event"
+    equal "$(hook-ledger trace --text --bytes r1 | grep -c 'body of r.$')" 7
+}
+
 @test "text fits 80 columns, and nothing in an alert can work the terminal or add a metric" {
     clock 09:00:00
     hook-ledger </dev/null

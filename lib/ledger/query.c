@@ -82,13 +82,13 @@ static const char story_positions[] =
 bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
                  struct error *error) {
     AUTO_LIST lines = {0};
-    AUTO_ROWS rows =
-        sql_query(ledger,
-                  "SELECT coalesce(line, json_object('kind', 'pruned', 'id', id, 'at', at,"
-                  " 'episode', episode, 'was', kind))"
-                  " FROM records LEFT JOIN contents USING (position) WHERE position = ?",
-                  "i", position);
-    if (rows_next(&rows))
+    AUTO_ROWS rows = sql_query(ledger,
+                               "SELECT coalesce((SELECT line FROM contents WHERE position = ?1),"
+                               " (SELECT json_object('kind', 'pruned', 'id', id, 'at', at, "
+                               "'episode', episode, 'was', kind)"
+                               " FROM records WHERE position = ?1))",
+                               "i", position);
+    if (rows_next(&rows) && *rows_text(&rows, 0) != '\0')
         list_add(&lines, rows_text(&rows, 0));
     if (!rows_end(&rows, error))
         return false;

@@ -198,6 +198,11 @@ static void tell_pruned(const json_t *pruned, struct buffer *out) {
     buffer_printf(out, "it was a record of the kind %s", field_text(pruned, "was"));
 }
 
+static void tell_repeats(const json_t *repeats, struct buffer *out) {
+    buffer_printf(out, "%lld more like it by now, all held as repeats",
+                  (long long)field_integer(repeats, "count"));
+}
+
 static void tell_unknown(const json_t *record, struct buffer *out) {
     tree_write(out, record);
 }
@@ -228,6 +233,7 @@ static teller *find_teller(const char *kind) {
         {"plan", tell_plan},
         {"intent", tell_intent},
         {"pruned", tell_pruned},
+        {"repeats", tell_repeats},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {
         if (text_is(tellers[i].kind, kind))

@@ -101,7 +101,7 @@ static bool add_waiting(struct viewer *viewer, json_t *board, struct error *erro
     field_set_text(board, "sentence", sentence);
     json_object_set_new(board, "waiting",
                         json_pack("{s:I, s:I, s:I, s:I}", "total",
-                                  (json_int_t)(approvals + alerts + dead), "approvals",
+                                  (json_int_t)approvals + alerts + dead, "approvals",
                                   (json_int_t)approvals, "alerts", (json_int_t)alerts, "dead_cards",
                                   (json_int_t)dead));
     return rows_end(&rows, error);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "ledger/store.h"
 #include "stats/stats.h"
+#include "view/abridge.h"
 #include "view/board.h"
 #include "view/display.h"
 #include "view/figures.h"
@@ -283,10 +284,15 @@ bool verb_trace(const struct invocation *invocation, const struct question_optio
     bool told = trace_positions(ledger, id.text, positions, &episode, error) &&
                 (!options->for_people ||
                  print_heading(ledger, invocation->config, episode.text, &printer.screen, error));
+    const bool abridged = options->for_people && !options->bytes;
+    AUTO_ABRIDGER abridger = {.visit = print_line, .context = &printer};
     for (size_t i = 0; told && i < json_array_size(positions); i++)
-        told = query_visit(ledger, json_integer_value(json_array_get(positions, i)), print_line,
-                           &printer, error);
-    if (told && options->for_people && !options->bytes)
+        told = query_visit(ledger, json_integer_value(json_array_get(positions, i)),
+                           abridged ? abridger_take : print_line,
+                           abridged ? (void *)&abridger : &printer, error);
+    if (told && abridged) {
+        abridger_flush(&abridger);
         puts("\nWith --bytes, this also shows all that came in and went out.");
+    }
     return told;
 }
