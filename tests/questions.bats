@@ -191,6 +191,15 @@ END
     equal "$(hook-ledger trace --text --bytes r1 | grep -c 'body of r.$')" 7
 }
 
+@test "the report of a burst is in the row and the story of each of its episodes" {
+    alerts 1 2 | hook-judge >judged
+    read -r first second < <(jq -r .episode judged | xargs)
+    event shared "{kind: \"report\", outcome: \"done\", episode: \"$first\", episodes: [\"$first\", \"$second\"]}" |
+        hook-ledger >/dev/null
+    equal "$(hook-ledger board | jq -r '.report // empty' | xargs)" "shared shared"
+    equal "$(hook-ledger trace e2 | jq -r .kind | xargs)" "event report"
+}
+
 @test "text fits 80 columns, and nothing in an alert can work the terminal or add a metric" {
     clock 09:00:00
     hook-ledger </dev/null

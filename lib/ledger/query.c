@@ -76,8 +76,9 @@ static const char story_positions[] =
     "   WHERE episode IN (SELECT ?1 UNION SELECT episode FROM near)),"
     " receipts (id) AS (SELECT substr(id, 1, length(id) - 6) FROM records"
     "   WHERE position IN story AND kind = 'event')"
-    " SELECT position FROM story UNION SELECT position FROM records"
-    "   WHERE (id IN receipts AND kind = 'receipt') OR cause IN receipts ORDER BY 1";
+    " SELECT position FROM story UNION SELECT position FROM records WHERE cause IN receipts"
+    " UNION SELECT position FROM records WHERE id IN receipts"
+    "   AND " QUERY_IS_AMONG("records.position", "'receipt'") " ORDER BY 1";
 
 bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
                  struct error *error) {

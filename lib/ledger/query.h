@@ -7,6 +7,11 @@
 
 #include <jansson.h>
 
+/* SQL: whether the record at a position is of some kinds. It reads far fewer pages than a join. */
+#define QUERY_IS_AMONG(position, kinds)                                                            \
+    "EXISTS (SELECT 1 FROM records AS kinded INDEXED BY records_by_kind"                           \
+    " WHERE kinded.kind IN (" kinds ") AND kinded.position = " position ")"
+
 /* Gets each line, ended by a NUL, in the order stored. It may block: no snapshot is held. */
 typedef void line_visitor(void *context, const char *line, size_t length);
 

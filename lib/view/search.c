@@ -12,7 +12,7 @@
 
 #define TOOL_KINDS "call intent execution"
 
-enum { WINDOW = 4096, HELD_BYTES = 256 * 1024, PAGE_BYTES = 3 * 1024 * 1024, USUAL_LIMIT = 50 };
+enum { WINDOW = 4096, HELD_BYTES = 256 * 1024, PAGE_BYTES = 1024 * 1024, USUAL_LIMIT = 50 };
 
 struct sieve {
     struct ledger *ledger;
@@ -176,6 +176,19 @@ static bool is_full(const struct sieve *sieve, const struct list *lines, size_t 
     return lines->count >= limit || sieve->bytes_read >= PAGE_BYTES;
 }
 
+/* A rare kind's records may lie many windows apart. */
+static bool skip_back(const struct sieve *sieve, int64_t *last, struct error *error) {
+    if (sieve->kinds == NULL)
+        return true;
+    AUTO_ROWS rows =
+        sql_query(sieve->ledger,
+                  "SELECT max((SELECT max(position) FROM records INDEXED BY records_by_kind"
+                  " WHERE kind = value AND position <= ?1)) FROM json_each(?2)",
+                  "it", *last, sieve->kinds);
+    *last = rows_next(&rows) ? rows_integer(&rows, 0) : 0;
+    return rows_end(&rows, error);
+}
+
 /* last is the newest position that is yet to be read. */
 static bool step_back(struct sieve *sieve, int64_t *last, size_t limit, struct list *lines,
                       struct error *error) {
@@ -189,7 +202,7 @@ static bool step_back(struct sieve *sieve, int64_t *last, size_t limit, struct l
             return false;
     }
     *last = after;
-    return rows_end(&rows, error);
+    return rows_end(&rows, error) && skip_back(sieve, last, error);
 }
 
 bool view_records(struct ledger *ledger, const struct search *search, int64_t before, int64_t limit,

@@ -18,7 +18,7 @@ struct search {
 /*
  * One page, newest first. before is 0, or the "next" of the page before.
  *   {records: [as stored], next: a number, or null on the last page}
- * One call reads only a few megabytes, so a page may be short, or empty, and still have a next.
+ * One call reads about a megabyte, so a page may be short, or empty, and still have a next.
  */
 bool view_records(struct ledger *ledger, const struct search *search, int64_t before, int64_t limit,
                   json_t **page, struct error *error);

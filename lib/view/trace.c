@@ -12,8 +12,6 @@
 /* A page keeps so many of a story's first and last records, and so many others of those between. */
 enum { FIRST_KEPT = 60, LAST_KEPT = 30, RARE_KEPT = 200, BYTES_KEPT = 1024 * 1024 };
 
-#define COMMON_KINDS "receipt event delivery"
-
 /* A card's id begins with the same time as those of its deliveries. */
 static bool find_unstored(struct ledger *ledger, const char *typed, struct id *id,
                           struct error *error) {
@@ -53,28 +51,37 @@ static bool find_digest(struct ledger *ledger, int64_t position, int64_t *digest
     return store_position(ledger, id_derive(rows_text(&rows, 0), channel).text, digest, error);
 }
 
-/* Adds what the story's records point to outside it, and notes their episodes. */
-static bool look_around(struct ledger *ledger, json_t *positions, json_t *episodes,
-                        struct error *error) {
+static bool add_digests(struct ledger *ledger, json_t *positions, struct error *error) {
     AUTO_FREE char *all = tree_text(positions);
-    AUTO_ROWS rows = sql_query(ledger,
-                               "SELECT position, episode, kind = 'delivery' FROM json_each(?)"
-                               " CROSS JOIN records ON position = value WHERE episode IS NOT NULL",
-                               "t", all);
+    AUTO_ROWS rows = sql_query(
+        ledger, "SELECT value FROM json_each(?) WHERE " QUERY_IS_AMONG("value", "'delivery'"), "t",
+        all);
     while (rows_next(&rows)) {
-        struct spell spell = {0};
-        int64_t digest = 0;
-        const char *episode = rows_text(&rows, 1);
-        if ((json_object_get(episodes, episode) == NULL &&
-             !spell_load(ledger, episode, &spell, error)) ||
-            (rows_integer(&rows, 2) != 0 &&
-             !find_digest(ledger, rows_integer(&rows, 0), &digest, error)))
+        int64_t digest;
+        if (!find_digest(ledger, rows_integer(&rows, 0), &digest, error))
             return false;
-        json_object_set_new_nocheck(episodes, episode, json_true());
-        if (spell.report > 0)
-            json_array_append_new(positions, json_integer(spell.report));
         if (digest > 0)
             json_array_append_new(positions, json_integer(digest));
+    }
+    return rows_end(&rows, error);
+}
+
+/* Goes through the episodes of an id, as query_story finds them. */
+static bool add_reports(struct ledger *ledger, const char *id, json_t *positions, struct id *only,
+                        struct error *error) {
+    AUTO_ROWS rows = sql_query(
+        ledger,
+        SELECT_SPELLS " WHERE id IN (WITH origin (id) AS"
+                      " (SELECT ?1 UNION SELECT cause FROM records WHERE id = ?1) SELECT ?1"
+                      " UNION SELECT episode FROM records WHERE id IN origin OR cause IN origin"
+                      " UNION SELECT episode FROM origin JOIN records"
+                      " ON records.id > origin.id || '-' AND records.id < origin.id || '.')",
+        "t", id);
+    for (bool first = true; rows_next(&rows); first = false) {
+        const struct spell spell = spell_from_row(&rows);
+        *only = id_from(first ? spell.id.text : NULL);
+        if (spell.report > 0)
+            json_array_append_new(positions, json_integer(spell.report));
     }
     return rows_end(&rows, error);
 }
@@ -82,17 +89,14 @@ static bool look_around(struct ledger *ledger, json_t *positions, json_t *episod
 bool trace_positions(struct ledger *ledger, const char *id, json_t *positions, struct id *episode,
                      struct error *error) {
     json_auto_t *found = json_array();
-    json_auto_t *episodes = json_object();
+    *episode = id_from(NULL);
     if (!stats_update(ledger, error)) { /* A full disk must not keep a story from being told. */
         ledger_rollback(ledger);
-        *episode = id_from(NULL);
         return query_story_positions(ledger, id, positions, error);
     }
-    if (!query_story_positions(ledger, id, found, error) ||
-        !look_around(ledger, found, episodes, error))
+    if (!query_story_positions(ledger, id, found, error) || !add_digests(ledger, found, error) ||
+        !add_reports(ledger, id, found, episode, error))
         return false;
-    *episode = id_from(
-        json_object_size(episodes) == 1 ? json_object_iter_key(json_object_iter(episodes)) : NULL);
     AUTO_FREE char *all = tree_text(found);
     AUTO_ROWS rows =
         sql_query(ledger, "SELECT DISTINCT value FROM json_each(?) ORDER BY 1", "t", all);
@@ -157,17 +161,20 @@ static void add_entry(void *context, const char *line, size_t length) {
 static bool add_entries(struct ledger *ledger, const json_t *positions, json_t *entries,
                         struct error *error) {
     struct telling telling = {.entries = entries};
-    const size_t count = json_array_size(positions);
+    const int64_t last_begin = (int64_t)json_array_size(positions) - LAST_KEPT;
     AUTO_FREE char *all = tree_text(positions);
-    AUTO_ROWS rows = sql_query(
-        ledger, "SELECT position, kind FROM json_each(?) CROSS JOIN records ON position = value",
-        "t", all);
-    for (size_t i = 0, rare = 0; rows_next(&rows); i++) {
-        const bool outer = i < FIRST_KEPT || i + LAST_KEPT >= count;
-        const char *kind = rows_text(&rows, 1);
-        const bool kept = text_among(kind, COMMON_KINDS)
-                              ? outer && (telling.bytes < BYTES_KEPT || !text_is(kind, "receipt"))
-                              : outer || rare++ < RARE_KEPT;
+    AUTO_ROWS rows =
+        sql_query(ledger,
+                  "SELECT value, " QUERY_IS_AMONG(
+                      "value", "'receipt'") " FROM json_each(?) WHERE key < ?2 OR key >= ?3"
+                                            " OR NOT " QUERY_IS_AMONG(
+                                                "value", "'event', 'receipt', 'delivery'"),
+                  "tii", all, (int64_t)FIRST_KEPT, last_begin);
+    const int64_t first_of_last = json_integer_value(json_array_get(positions, (size_t)last_begin));
+    while (rows_next(&rows)) {
+        const bool kept = (rows_integer(&rows, 1) == 0 || telling.bytes < BYTES_KEPT) &&
+                          (json_array_size(entries) < FIRST_KEPT + RARE_KEPT ||
+                           rows_integer(&rows, 0) >= first_of_last);
         if (kept && !query_visit(ledger, rows_integer(&rows, 0), add_entry, &telling, error))
             return false;
     }
