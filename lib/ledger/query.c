@@ -75,7 +75,9 @@ static const char story_positions[] =
     " story AS (SELECT position FROM near UNION SELECT position FROM records"
     "   WHERE episode IN (SELECT ?1 UNION SELECT episode FROM near)),"
     " receipts (id) AS (SELECT substr(id, 1, length(id) - 6) FROM records"
-    "   WHERE position IN story AND kind = 'event')"
+    "   WHERE position IN (SELECT * FROM (SELECT position FROM story ORDER BY 1 LIMIT ?2)"
+    "   UNION ALL SELECT * FROM (SELECT position FROM story ORDER BY 1 DESC LIMIT max(?2, 0)))"
+    "   AND kind = 'event')"
     " SELECT position FROM story UNION SELECT position FROM records WHERE cause IN receipts"
     " UNION SELECT position FROM records WHERE id IN receipts"
     "   AND " QUERY_IS_AMONG("records.position", "'receipt'") " ORDER BY 1";
@@ -97,22 +99,17 @@ bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, v
     return true;
 }
 
-bool query_story_positions(struct ledger *ledger, const char *id, json_t *positions,
-                           struct error *error) {
-    AUTO_ROWS rows = sql_query(ledger, story_positions, "t", id);
+bool query_story_ends(struct ledger *ledger, const char *id, int64_t ends, json_t *positions,
+                      struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, story_positions, "ti", id, ends);
     while (rows_next(&rows))
         json_array_append_new(positions, json_integer(rows_integer(&rows, 0)));
     return rows_end(&rows, error);
 }
 
-bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
-                 struct error *error) {
-    json_auto_t *positions = json_array();
-    bool visited = query_story_positions(ledger, id, positions, error);
-    for (size_t i = 0; visited && i < json_array_size(positions); i++)
-        visited = query_visit(ledger, json_integer_value(json_array_get(positions, i)), visit,
-                              context, error);
-    return visited;
+bool query_story_positions(struct ledger *ledger, const char *id, json_t *positions,
+                           struct error *error) {
+    return query_story_ends(ledger, id, WHOLE_STORY, positions, error);
 }
 
 bool query_linked(struct ledger *ledger, const char *kind, const char *id, json_t *records,

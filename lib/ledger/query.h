@@ -27,11 +27,19 @@ bool query_kinds(struct ledger *ledger, const struct list *kinds, line_visitor *
 bool query_resolve(struct ledger *ledger, const char *kind, const char *typed, struct id *id,
                    struct error *error);
 
-/*
- * Visits all that belongs with an id: the episodes that it touches, and their receipts. A record
- * whose body is gone comes as one of the kind "pruned".
+/* Appends the positions of all that belongs with an id: the episodes it touches, and their
+ * receipts. */
+bool query_story_positions(struct ledger *ledger, const char *id, json_t *positions,
+                           struct error *error);
+
+/* The same, with receipts only for so many records at each end, which is cheaper in a long story.
  */
-bool query_story(struct ledger *ledger, const char *id, line_visitor *visit, void *context,
+enum { WHOLE_STORY = -1 };
+bool query_story_ends(struct ledger *ledger, const char *id, int64_t ends, json_t *positions,
+                      struct error *error);
+
+/* Visits the record at a position. One whose body is gone comes as one of the kind "pruned". */
+bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
                  struct error *error);
 
 /* Appends to an array the records of a kind whose cause, or whose episode, is id; oldest first. */
@@ -47,12 +55,6 @@ bool query_has_table(struct ledger *ledger, const char *name, bool *has, struct 
 
 /* The record at a position, as a new reference; NULL if there is none, or it was pruned. */
 bool query_at(struct ledger *ledger, int64_t position, json_t **record, struct error *error);
-
-/* Appends to an array the positions of what query_story visits; and visits one of them. */
-bool query_story_positions(struct ledger *ledger, const char *id, json_t *positions,
-                           struct error *error);
-bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
-                 struct error *error);
 
 /* A short beginning of an id that no other record's or episode's has, so far. */
 bool query_shorten(struct ledger *ledger, const char *id, struct id *brief, struct error *error);

@@ -66,7 +66,7 @@ static bool add_digests(struct ledger *ledger, json_t *positions, struct error *
     return rows_end(&rows, error);
 }
 
-/* Goes through the episodes of an id, as query_story finds them. */
+/* Goes through the episodes of an id, as query_story_ends finds them. */
 static bool add_reports(struct ledger *ledger, const char *id, json_t *positions, struct id *only,
                         struct error *error) {
     AUTO_ROWS rows = sql_query(
@@ -86,15 +86,15 @@ static bool add_reports(struct ledger *ledger, const char *id, json_t *positions
     return rows_end(&rows, error);
 }
 
-bool trace_positions(struct ledger *ledger, const char *id, json_t *positions, struct id *episode,
-                     struct error *error) {
+bool trace_positions(struct ledger *ledger, const char *id, int64_t ends, json_t *positions,
+                     struct id *episode, struct error *error) {
     json_auto_t *found = json_array();
     *episode = id_from(NULL);
     if (!stats_update(ledger, error)) { /* A full disk must not keep a story from being told. */
         ledger_rollback(ledger);
-        return query_story_positions(ledger, id, positions, error);
+        return query_story_ends(ledger, id, ends, positions, error);
     }
-    if (!query_story_positions(ledger, id, found, error) || !add_digests(ledger, found, error) ||
+    if (!query_story_ends(ledger, id, ends, found, error) || !add_digests(ledger, found, error) ||
         !add_reports(ledger, id, found, episode, error))
         return false;
     AUTO_FREE char *all = tree_text(found);
@@ -188,7 +188,7 @@ bool view_story(struct ledger *ledger, const struct config *config, const char *
     json_auto_t *row = NULL;
     struct id id, episode;
     if (!trace_resolve(ledger, typed, &id, error) ||
-        !trace_positions(ledger, id.text, positions, &episode, error) ||
+        !trace_positions(ledger, id.text, FIRST_KEPT, positions, &episode, error) ||
         !view_episode(ledger, config, episode.text, &row, error) ||
         !add_entries(ledger, positions, entries, error))
         return false;

@@ -14,7 +14,7 @@
  *  episode: the ROW of board.h, or null if the id touches no episode, or several,
  *  entries: [{record: as stored, told: its headline and any further lines,
  *             bytes: [{name: "body", "output"..., text}]: what came in or went out with it}],
- *  left_out: how many restatements, receipts and the like a long story goes without}
+ *  left_out: how many records a long story goes without, not counting their receipts}
  */
 bool view_story(struct ledger *ledger, const struct config *config, const char *typed,
                 json_t **story, struct error *error);
@@ -23,12 +23,12 @@ bool view_story(struct ledger *ledger, const struct config *config, const char *
 bool trace_resolve(struct ledger *ledger, const char *typed, struct id *id, struct error *error);
 
 /*
- * Appends the positions of a whole story, in order: what query_story visits, with the digests that
+ * Appends the positions of a story, in order: those of query_story_ends, with the digests that
  * its cards went in and the report of a burst that it was part of. Leaves its one episode, or the
  * empty id.
  */
-bool trace_positions(struct ledger *ledger, const char *id, json_t *positions, struct id *episode,
-                     struct error *error);
+bool trace_positions(struct ledger *ledger, const char *id, int64_t ends, json_t *positions,
+                     struct id *episode, struct error *error);
 
 /* A record's "bytes", as a new array. What is not UTF-8 stays in base64, and its name says so. */
 json_t *trace_bytes(const json_t *record);

@@ -281,7 +281,7 @@ bool verb_trace(const struct invocation *invocation, const struct question_optio
         return false;
     if (options->raw)
         return print_raw(ledger, id.text, error);
-    bool told = trace_positions(ledger, id.text, positions, &episode, error) &&
+    bool told = trace_positions(ledger, id.text, WHOLE_STORY, positions, &episode, error) &&
                 (!options->for_people ||
                  print_heading(ledger, invocation->config, episode.text, &printer.screen, error));
     const bool abridged = options->for_people && !options->bytes;
