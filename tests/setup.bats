@@ -87,6 +87,7 @@ EOF
     equal "$(findings warn)" 'secret [source shut] secret,checkpoint'
     equal "$(picked check 'select((.result | test("warn|fail")) and .advice == null)')" ''
     contains "$output" 'stuck behind 3 records, the oldest from 4d ago'
+    contains "$(picked check 'select(.check == "sandbox").detail')" no-such-user
     contains "$output" 'No pipeline is running'
     lacks "$output$(hook-ledger doctor --text 2>&1)" hush
 

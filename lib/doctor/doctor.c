@@ -7,6 +7,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { SENTENCE_SIZE = 2048 };
 
@@ -48,6 +49,12 @@ bool exam_has_table(const struct exam *exam, const char *table) {
     return rows_next(&rows);
 }
 
+/* A broken section has been told of, and must not pass for a failure of whatever is being tried. */
+static bool salvage_as_the_pipeline_does(const void *context) {
+    (void)context;
+    return setenv("HOOK_SALVAGE", "1", true) == 0;
+}
+
 json_t *exam_run(const struct exam *exam, const char *const words[], const char *input,
                  struct error *outcome) {
     AUTO_LIST argv = {0};
@@ -57,7 +64,10 @@ json_t *exam_run(const struct exam *exam, const char *const words[], const char 
     for (size_t i = 1; words[i] != NULL; i++)
         list_add(&argv, words[i]);
     AUTO_RESULT result = {0};
-    process_run(&(struct process){.argv = argv.items, .input = input, .timeout = 5 * MINUTE},
+    process_run(&(struct process){.argv = argv.items,
+                                  .input = input,
+                                  .timeout = 5 * MINUTE,
+                                  .prepare = salvage_as_the_pipeline_does},
                 &result);
     AUTO_LIST said = {0};
     AUTO_LIST lines = {0};

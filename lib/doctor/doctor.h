@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 enum doctor_depth {
-    DOCTOR_GLANCE, /* Reads files and the ledger, starts nothing, and so is fit for a web page. */
+    DOCTOR_GLANCE, /* Starts nothing and opens no secret, and so is fit for a web page. */
     DOCTOR_USUAL,  /* Also measures the sandbox, and sees that servers take a connection. */
     DOCTOR_LIVE,   /* Also sends a test card to each channel, and pays for one verdict. */
 };

@@ -31,6 +31,10 @@ bool exam_has_table(const struct exam *exam, const char *table);
 json_t *exam_run(const struct exam *exam, const char *const words[], const char *input,
                  struct error *outcome);
 
+/* Whether a secret is set; if not, cause says why. At a glance no secret's file is opened. */
+bool exam_has_secret(const struct exam *exam, const struct config_section *section,
+                     const struct config_entry *entry, struct error *cause);
+
 /* Each fails only if it could not look. In files.c: */
 bool check_modes(struct exam *exam, struct error *error);
 bool check_secrets(struct exam *exam, struct error *error);

@@ -9,7 +9,9 @@
 #include "ledger/node.h"
 #include "ledger/state.h"
 
+#include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { SIGNERS_LIMIT = 1024 * 1024 };
 
@@ -86,17 +88,28 @@ bool check_modes(struct exam *exam, struct error *error) {
     return true;
 }
 
-static void check_secret(struct exam *exam, const struct config_section *section,
-                         const struct config_entry *entry) {
-    AUTO_FREE char *subject = xformat("[%s%s%s] %s", section->spec->type,
-                                      *section->name != '\0' ? " " : "", section->name, entry->key);
+bool exam_has_secret(const struct exam *exam, const struct config_section *section,
+                     const struct config_entry *entry, struct error *cause) {
+    struct stat status;
+    if (exam->depth == DOCTOR_GLANCE && entry->in_file) {
+        if (access(entry->value, R_OK) != 0 || stat(entry->value, &status) != 0)
+            return fail(cause, EX_CONFIG, "%s: %s", entry->value, strerror(errno));
+        return status.st_size > 0 || fail(cause, EX_CONFIG, "%s is empty", entry->value);
+    }
     /* A section of this entry alone, since a key may be repeated while it is being changed. */
     struct config_section alone = *section;
     alone.entries = (struct config_entry *)entry;
     alone.count = 1;
     AUTO_LIST values = {0};
+    return config_secrets(&alone, entry->key, &values, cause);
+}
+
+static void check_secret(struct exam *exam, const struct config_section *section,
+                         const struct config_entry *entry) {
+    AUTO_FREE char *subject = xformat("[%s%s%s] %s", section->spec->type,
+                                      *section->name != '\0' ? " " : "", section->name, entry->key);
     struct error unset;
-    if (!config_secrets(&alone, entry->key, &values, &unset))
+    if (!exam_has_secret(exam, section, entry, &unset))
         exam_advise(exam_find(exam, RESULT_FAIL, subject, "unset: %s", unset.message),
                     entry->in_file
                         ? "Put the secret in that %s-file, and let the ledger's owner read it."
@@ -128,7 +141,7 @@ static void check_source(struct exam *exam, const struct config_section *section
     if (source.fault != NULL)
         exam_advise(exam_find(exam, RESULT_FAIL, section->name, "%s", source.fault),
                     "Mend that, with hook-recv(1): until then the door turns this sender away.");
-    else if (dialect != NULL && dialects != NULL && !dialect_check(dialects, dialect, &unknown))
+    else if (dialect != NULL && !dialect_check(dialects, dialect, &unknown))
         exam_advise(exam_find(exam, RESULT_FAIL, section->name, "%s", unknown.message),
                     "Name a dialect of hook-adapt(1), or none, to have it detected.");
     else if (text_is(auth, "none"))
@@ -140,13 +153,15 @@ static void check_source(struct exam *exam, const struct config_section *section
                   auth);
 }
 
+/* A source can be checked only by reading its secrets, which a glance must not. */
 bool check_sources(struct exam *exam, struct error *error) {
     AUTO_DIALECTS dialects = {0};
-    const bool thorough = exam->depth > DOCTOR_GLANCE;
-    if (thorough && !dialects_load(&dialects, &exam->config, error))
+    if (exam->depth == DOCTOR_GLANCE)
+        return true;
+    if (!dialects_load(&dialects, &exam->config, error))
         return false;
     config_foreach (section, &exam->config, "source") {
-        check_source(exam, section, thorough ? &dialects : NULL);
+        check_source(exam, section, &dialects);
     }
     return true;
 }

@@ -44,12 +44,11 @@ bool check_sandbox(struct exam *exam, struct error *error) {
     return true;
 }
 
-static bool has_its_secrets(const struct config_section *section) {
-    AUTO_LIST secrets = {0};
+static bool has_its_secrets(const struct exam *exam, const struct config_section *section) {
     struct error told_already;
     for (size_t i = 0; i < section->count; i++) {
         if (section->entries[i].secret &&
-            !config_secrets(section, section->entries[i].key, &secrets, &told_already))
+            !exam_has_secret(exam, section, &section->entries[i], &told_already))
             return false;
     }
     return true;
@@ -69,7 +68,7 @@ static bool is_within_reach(struct exam *exam, const struct config_section *sect
                             const char *url_key, enum knock *knock) {
     struct error cause;
     *knock = knock_at_key(exam, section, url_key, &cause);
-    if (!has_its_secrets(section))
+    if (!has_its_secrets(exam, section))
         exam_advise(exam_find(exam, RESULT_FAIL, section->name, "one of its secrets is unset"),
                     "Set it, as the check of that secret says.");
     else if (*knock == KNOCK_FAILED)

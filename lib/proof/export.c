@@ -105,12 +105,12 @@ static bool choose_period(struct export *export, const struct proof_order *order
 
 static bool write_record(struct export *export, const struct rows *entry, struct error *error) {
     const int64_t position = rows_integer(entry, ENTRY_POSITION);
+    const char *line = rows_text(entry, ENTRY_LINE), *fault;
     size_t length;
-    const char *line = rows_bytes(entry, ENTRY_LINE, &length), *fault;
+    rows_bytes(entry, ENTRY_LINE, &length);
     exhibit_add(&export->exhibit, position, rows_text(entry, ENTRY_ID),
-                rows_text(entry, ENTRY_KIND), length > 0 ? rows_text(entry, ENTRY_LINE) : NULL);
+                rows_text(entry, ENTRY_KIND), length > 0 ? line : NULL);
     if (length > 0) {
-        line = rows_bytes(entry, ENTRY_LINE, &length);
         fwrite(line, 1, length, export->records);
         fputc('\n', export->records);
         return true;

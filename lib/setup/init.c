@@ -219,11 +219,11 @@ static void print(const struct setup *setup, const struct site *site, bool as_te
         add_paths(&out, "Wrote", json_object_get(setup->record, "written"));
         add_paths(&out, "Kept", json_object_get(setup->record, "kept"));
         buffer_printf(&out, "# The node's key is %s.\n", field_text(setup->record, "key"));
-        if (text_is(site->user, "root"))
+        if (text_is(site->user, "root") &&
+            json_array_size(json_object_get(setup->record, "kept")) == 0)
             buffer_add_text(&out,
-                            "# All will run as root. To avoid that, make a user with \"useradd "
-                            "--system " SERVICE_USER "\",\n# give it the state folder and the "
-                            "files above, and run this again.\n");
+                            "# All will run as root. To avoid that, remove what was just written,\n"
+                            "# run \"useradd --system " SERVICE_USER "\", and run this again.\n");
         lines_add_text(&out, setup->record, site);
     } else {
         tree_write(&out, setup->record);

@@ -60,4 +60,19 @@ echo "  These grow with what they print or read."
 timed "trace of the longest episode, $(hook-ledger trace "$longest" | wc -l) records" \
     hook-ledger trace "$longest"
 runs=1 timed "a search of every record" hook-ledger cat --search 'mailbackuplate web-7:'
+
+# Prints the peak KiB and the seconds of a verification on a terminal; what it showed is left in "shown".
+peak() {
+    hook-ledger checkpoint >"$scratch/checkpoint"
+    python3 tests/helpers/terminal.py '' '' /usr/bin/time -o "$scratch/usage" -f '%M %e' \
+        hook-ledger verify "$scratch/checkpoint" >"$scratch/shown"
+    cat "$scratch/usage"
+}
+echo "verify, against a checkpoint, on a terminal."
+hook-ledger cat | sed -n '/^{"kind":"event"/p; 50000q' | HOOK_STATE=$scratch/small hook-ledger >/dev/null || true
+read -r least _ < <(HOOK_STATE=$scratch/small peak)
+read -r most seconds < <(peak)
+claim "memory: $most KiB, in $seconds s; $least KiB on a sample of the first 50,000" "$most < $least + 1024"
+frames=$(grep -o 'checked [0-9]* of' "$scratch/shown" | wc -l)
+claim "the progress line was drawn $frames times" "$frames > 1"
 exit "$missed"

@@ -9,6 +9,12 @@ load peers
 # part WORD prints what stands under the heading of init's output that has that word.
 part() { sed -n "/^### .*$1/,/^### [AMT][a-z]* [tig]/{/^###/!p}" printed; }
 
+# What inetd started would wait for another request for a minute.
+teardown() {
+    mapfile -t -O "${#STARTED[@]}" STARTED < <(our_processes 'hook-(recv|board)')
+    common_teardown
+}
+
 has_event() { stored event .status 2>/dev/null | grep -qx "$1"; }
 
 @test "with init's lines alone, an alert and its recovery arrive, and the old receiver keeps its own" {
@@ -20,7 +26,7 @@ has_event() { stored event .status 2>/dev/null | grep -qx "$1"; }
     export HOOK_CONFIG=$PWD/etc/hookline.conf
     equal "$(hook-ledger config | jq -r .state)" "$state"
 
-    part alertmanager.yml |
+    part Merge |
         sed -e 's/^route:/&\n  receiver: pager\n  group_interval: 1s/' -e '$a\  - name: pager\n  - name: dba' \
             -e '/# After them/i\    - {matchers: [team=db], receiver: dba}' >alertmanager.yml
     env -C "$PEERS" amtool check-config "$PWD/alertmanager.yml"
@@ -37,9 +43,8 @@ has_event() { stored event .status 2>/dev/null | grep -qx "$1"; }
     "${add[@]}" --end="$(date -u +%FT%TZ)"
     eventually has_event resolved
 
-    hook-post nightly true
-    eventually grep -q '"source":"job:' <(hook-ledger cat -k receipt)
-    URL=http://127.0.0.1:$board
+    hook-post job nightly -- true
+    contains "$(stored receipt .source)" "job:$(id -un)"
+    export URL=http://127.0.0.1:$board
     contains "$(ask / -L)$(<reply)" 'name="token"'
-    for pid in $(our_processes 'hook-(recv|board)'); do STARTED+=("$pid"); done
 }
