@@ -119,6 +119,15 @@ END
     contains "$(hook-ledger metrics)" 'hookline_unpriced_calls_total{program="judge"} 1'
 }
 
+@test "a period counts each of its hours once, at both edges and in the days between" {
+    clock 09T09:30:00
+    for time in 02T09:59:59 02T10:00:00 02T23:59:59 03T00:00:00 08T23:59:59 09T00:00:00 09T09:59:59 09T10:00:00; do
+        printf '{"kind":"delivery","id":"%s","at":"2026-03-%sZ","state":"sent"}\n' $time $time
+    done | hook-ledger >/dev/null
+    equal "$(hook-ledger stats | jq -c '[.interruptions, .previous.interruptions, [.days[-8:][].interruptions]]')" \
+        '[6,1,[3,1,0,0,0,0,1,3]]'
+}
+
 @test "a flapping alert's recovery closes nothing until it has settled" {
     clock 09:00:00
     configure <<<$'[judge]\nflap-count = 2'
@@ -218,16 +227,16 @@ END
 }
 
 @test "an upgrade fills the board and counts nothing twice; pruning drops rows and keeps counts" {
-    clock 09:00:00
+    clock 03T09:00:00
     { receipts 1 2 && receipts 3 3 '{title: "Alert 1", status: "resolved"}'; } | hook-ledger >/dev/null
     hook-run 2>/dev/null
     figures() { hook-ledger stats | jq -c 'del(.id)' && hook-ledger metrics | grep _total; }
     before=$(figures) rows=$(hook-ledger board | tail -n +2)
-    sql "DROP TABLE spells; DROP TABLE stats_hours; ALTER TABLE stats_position DROP reached;
+    sql "DROP TABLE spells; DROP TABLE stats_hours; DROP TABLE stats_days; ALTER TABLE stats_position DROP reached;
         DELETE FROM stats WHERE measure > 10 OR hour < 0; UPDATE subjects SET version = 1 WHERE name = 'stats'"
     equal "$(figures)" "$before"
     equal "$(hook-ledger board | tail -n +2)" "$rows"
-    HOOK_NOW=2026-03-01T12:00:00Z hook-ledger prune --keep 1h
+    HOOK_NOW=2026-03-03T12:00:00Z hook-ledger prune --keep 1h
     equal "$(hook-ledger board | jq -r '.title // empty')/$(sql 'SELECT count(*) FROM spells')" "Alert 2/1"
     equal "$(hook-ledger stats | jq -c 'del(.id)')" "$(head -n 1 <<<"$before")"
     equal "$(hook-ledger why r1 | jq -c '[.paged, .answer]')" '[null,"That is no longer known: its records were pruned."]'

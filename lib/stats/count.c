@@ -45,6 +45,13 @@ static const char *const migrations[] = {
     "CREATE INDEX spells_disputed ON spells (number) WHERE disputed;"
     "CREATE INDEX spells_worked ON spells (number) WHERE report + proposal > 0;"
     "CREATE INDEX spells_by_ruling ON spells (ruled_at, ruled) WHERE ruled;",
+
+    /* The same sums by day, so that a long period is not read hour by hour. */
+    "CREATE TABLE stats_days (measure INTEGER NOT NULL, day INTEGER NOT NULL, name TEXT NOT NULL,"
+    "  count INTEGER NOT NULL, nanodollars INTEGER NOT NULL, PRIMARY KEY (measure, day, name))"
+    "  WITHOUT ROWID;"
+    "INSERT INTO stats_days SELECT measure, hour - hour % 86400000, name, sum(count),"
+    "  sum(nanodollars) FROM stats WHERE hour >= 0 GROUP BY 1, 2, 3;",
 };
 
 /* The stretch of the chain that a batch covers, after from and up to to. */
@@ -185,23 +192,32 @@ static bool gather(struct batch *batch, struct stretch *stretch, bool *more, str
     return rows_end(&rows, error);
 }
 
-static bool keep_sum(struct ledger *ledger, const struct sum *sum, int64_t hour,
-                     struct error *error) {
-    return sql_write(ledger, error,
-                     "INSERT INTO stats VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-                     " SET count = count + ?4, nanodollars = nanodollars + ?5",
-                     "iitii", (int64_t)sum->measure, hour, sum->name, sum->count, sum->nanodollars);
+#define ADD_TO(table)                                                                              \
+    "INSERT INTO " table " VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"                           \
+    " SET count = count + ?4, nanodollars = nanodollars + ?5"
+
+static bool keep_sum(struct ledger *ledger, const struct sum *sum, struct error *error) {
+    const struct {
+        const char *statement;
+        int64_t time;
+        bool wanted;
+    } places[] = {{ADD_TO("stats"), sum->hour, true},
+                  {ADD_TO("stats_days"), sum->hour / DAY * DAY, sum->hour >= 0},
+                  {ADD_TO("stats"), ALL_TIME.from, sum->measure > MEASURE_PAGES}};
+    bool kept = true;
+    for (size_t i = 0; kept && i < COUNT(places); i++)
+        kept = !places[i].wanted ||
+               sql_write(ledger, error, places[i].statement, "iitii", (int64_t)sum->measure,
+                         places[i].time, sum->name, sum->count, sum->nanodollars);
+    return kept;
 }
 
 static bool keep_batch(const struct batch *batch, bool again, struct error *error) {
     struct ledger *ledger = batch->ledger;
     bool kept = true;
-    for (size_t i = 0; kept && i < batch->count; i++) {
-        const struct sum *sum = &batch->sums[i];
-        kept = (again && sum->measure < MEASURE_FIXES) ||
-               (keep_sum(ledger, sum, sum->hour, error) &&
-                (sum->measure <= MEASURE_PAGES || keep_sum(ledger, sum, ALL_TIME.from, error)));
-    }
+    for (size_t i = 0; kept && i < batch->count; i++)
+        kept = (again && batch->sums[i].measure < MEASURE_FIXES) ||
+               keep_sum(ledger, &batch->sums[i], error);
     for (size_t i = 0; kept && i < batch->spell_count; i++)
         kept = batch->spells[i].number == 0 || spell_save(ledger, &batch->spells[i], error);
     for (size_t i = 0; kept && i < json_array_size(batch->firsts); i++) {

@@ -1,11 +1,20 @@
-/* Questions to the table that count.c keeps. */
+/* Questions to the tables that count.c keeps. */
 #include "stats/stats.h"
 
 #include "ledger/query.h"
 #include "ledger/sql.h"
 #include "json/field.h"
 
-#define WITHIN " FROM stats WHERE measure = ?1 AND hour >= ?2 AND hour < ?3"
+/* The whole days of a period, from ?3 to ?4, and the hours before and after them. */
+#define WITHIN(condition)                                                                          \
+    " FROM (SELECT * FROM stats WHERE measure = ?1 AND hour >= ?2 AND hour < ?3" condition         \
+    " UNION ALL SELECT * FROM stats_days WHERE measure = ?1 AND day >= ?3 AND day < ?4" condition  \
+    " UNION ALL SELECT * FROM stats WHERE measure = ?1 AND hour >= ?4 AND hour < ?5" condition ")"
+
+static struct period whole_days(struct period period) {
+    const struct period days = {(period.from + DAY - 1) / DAY * DAY, period.to / DAY * DAY};
+    return period.from >= 0 && days.from < days.to ? days : (struct period){period.to, period.to};
+}
 
 struct period period_ago(int64_t length, int64_t periods) {
     const int64_t end = (clock_now() / HOUR + 1) * HOUR - periods * length;
@@ -19,19 +28,22 @@ static struct amount amount_in(const struct rows *rows) {
 
 bool stats_total(struct ledger *ledger, enum measure measure, const char *name,
                  struct period period, struct amount *total, struct error *error) {
+    const struct period days = whole_days(period);
     AUTO_ROWS rows = sql_query(
-        ledger, "SELECT sum(count), total(nanodollars)" WITHIN " AND (?4 IS NULL OR name = ?4)",
-        "iiit", (int64_t)measure, period.from, period.to, name);
+        ledger, "SELECT sum(count), total(nanodollars)" WITHIN(" AND (?6 IS NULL OR name = ?6)"),
+        "iiiiit", (int64_t)measure, period.from, days.from, days.to, period.to, name);
     *total = rows_next(&rows) ? amount_in(&rows) : (struct amount){0};
     return rows_end(&rows, error);
 }
 
 bool stats_ranking(struct ledger *ledger, enum measure measure, struct period period, int64_t most,
                    json_t *ranking, struct error *error) {
-    AUTO_ROWS rows = sql_query(ledger,
-                               "SELECT sum(count), total(nanodollars), name" WITHIN
-                               " GROUP BY name ORDER BY 1 DESC, name LIMIT ?4",
-                               "iiii", (int64_t)measure, period.from, period.to, most);
+    const struct period days = whole_days(period);
+    AUTO_ROWS rows =
+        sql_query(ledger,
+                  "SELECT sum(count), total(nanodollars), name" WITHIN(
+                      "") " GROUP BY name ORDER BY 1 DESC, name LIMIT ?6",
+                  "iiiiii", (int64_t)measure, period.from, days.from, days.to, period.to, most);
     while (rows_next(&rows)) {
         const struct amount amount = amount_in(&rows);
         json_array_append_new(ranking,

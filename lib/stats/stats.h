@@ -1,6 +1,6 @@
 /*
  * Counts and money over time. Each record is counted once, into the hour of its "at", so a question
- * costs as much as the hours that it spans, whatever the ledger holds, and outlives pruning.
+ * costs as much as the days that it spans, whatever the ledger holds, and outlives pruning.
  */
 #pragma once
 

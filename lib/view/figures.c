@@ -140,25 +140,33 @@ static void add_period(struct asking *asking, struct period period, json_t *figu
     json_object_set_new(figures, "closed", closed(asking));
 }
 
+static json_t *noise_of(struct asking *asking, const char *name, struct period period,
+                        struct period previous) {
+    json_t *rule = json_pack("{s:o}", "rule", tree_string(name));
+    asking->period = period;
+    field_set_integer(rule, "alerts", total(asking, MEASURE_ALERTS, name).count);
+    field_set_integer(rule, "episodes", total(asking, MEASURE_EPISODES, name).count);
+    field_set_integer(rule, "pages", total(asking, MEASURE_PAGES, name).count);
+    asking->period = previous;
+    field_set_integer(rule, "previous_pages", total(asking, MEASURE_PAGES, name).count);
+    return rule;
+}
+
+/* Those that paged most, and if there is room, those that fired most and were always held. */
 static json_t *noisiest(struct asking *asking, struct period period, struct period previous) {
-    static const char *const names[] = {"alerts", "episodes", "pages", "previous_pages"};
+    asking->period = period;
+    json_auto_t *ranked = ranking(asking, MEASURE_PAGES, MOST_RULES);
+    json_auto_t *loudest = ranking(asking, MEASURE_ALERTS, MOST_RULES);
+    json_array_extend(ranked, loudest);
+    AUTO_LIST names = {0};
     json_t *rules = json_array();
-    AUTO_ROWS rows = sql_query(
-        asking->ledger,
-        "SELECT sum(count * (measure = ?1)), sum(count * (measure = ?2)),"
-        " sum(count * (measure = ?3 AND hour >= ?5)), sum(count * (hour < ?5)), name FROM"
-        " (SELECT * FROM stats WHERE measure IN (?1, ?2) AND hour >= ?5 AND hour < ?6 UNION ALL"
-        "  SELECT * FROM stats WHERE measure = ?3 AND hour >= ?4 AND hour < ?6)"
-        " GROUP BY name HAVING max(hour) >= ?5 ORDER BY 3 DESC, 1 DESC, name LIMIT ?7",
-        "iiiiiii", (int64_t)MEASURE_ALERTS, (int64_t)MEASURE_EPISODES, (int64_t)MEASURE_PAGES,
-        previous.from, period.from, period.to, (int64_t)MOST_RULES);
-    while (rows_next(&rows)) {
-        json_t *rule = json_pack("{s:o}", "rule", tree_string(rows_text(&rows, COUNT(names))));
-        for (size_t i = 0; i < COUNT(names); i++)
-            field_set_integer(rule, names[i], rows_integer(&rows, (int)i));
-        json_array_append_new(rules, rule);
+    for (size_t i = 0; i < json_array_size(ranked) && names.count < MOST_RULES; i++) {
+        const char *name = field_text(json_array_get(ranked, i), "name");
+        if (list_has(&names, name))
+            continue;
+        list_add(&names, name);
+        json_array_append_new(rules, noise_of(asking, name, period, previous));
     }
-    asking->failed = asking->failed || !rows_end(&rows, asking->error);
     return rules;
 }
 

@@ -10,7 +10,7 @@
  *
  * {kind: "stats", id, at, and the members of a PERIOD,
  *  previous: the PERIOD before it,
- *  noisiest: [{rule, alerts, episodes, pages, previous_pages}], ten at most, by pages then alerts,
+ *  noisiest: [{rule, alerts, episodes, pages, previous_pages}], ten at most, by pages,
  *  days: [{day: "2026-12-25", alerts, pages, interruptions, spent: MONEY}]: the UTC days of both
  *        periods, oldest first, 90 at most}
  *

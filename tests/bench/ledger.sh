@@ -1,12 +1,14 @@
 #!/bin/bash
-# hook-ledger: how long its questions take on a ledger of 90 days and a million records.
+# hook-ledger and hook-board: how long their answers take on a ledger of 90 days and a million records.
 # BENCH_STORED sets another size. BENCH_LEDGER names a folder in which to keep it for the next run.
 set -euo pipefail
 export LC_ALL=C
 stored=${BENCH_STORED:-1000000} runs=9
 scratch=$(mktemp -d "$PWD/build/bench.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
-export HOOK_CONFIG=/dev/null HOOK_STATE=${BENCH_LEDGER:-$scratch/state}
+export HOOK_CONFIG=$scratch/hookline.conf HOOK_STATE=${BENCH_LEDGER:-$scratch/state}
+: >"$HOOK_CONFIG"
+cp -r lib/probe/runbooks "$scratch"
 sql() { sqlite3 "$HOOK_STATE/ledger.db" "$1"; }
 
 missed=0
@@ -60,6 +62,31 @@ echo "  These grow with what they print or read."
 timed "trace of the longest episode, $(hook-ledger trace "$longest" | wc -l) records" \
     hook-ledger trace "$longest"
 runs=1 timed "a search of every record" hook-ledger cat --search 'mailbackuplate web-7:'
+
+echo "hook-board on the same ledger: a process for each page, as under inetd."
+form="token=$(hook-board issue bench)"
+cookie=$(printf 'POST /sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s' \
+    application/x-www-form-urlencoded "${#form}" "$form" | hook-board | sed -n 's/^Set-Cookie: \([^;]*\).*/\1/ip')
+# page ADDRESS [NAME]
+page() {
+    printf 'GET /%s HTTP/1.1\r\nHost: localhost\r\nCookie: %s\r\nConnection: close\r\n\r\n' \
+        "$1" "$cookie" >"$scratch/request"
+    quick "${2:-/$1}" serve
+    grep -q '^HTTP/1.1 200' "$scratch/out" || claim "/$1 is served: $(head -n 1 "$scratch/out")" 0
+}
+# shellcheck disable=SC2317 # quick runs it.
+serve() { hook-board <"$scratch/request"; }
+newest() { sql "SELECT id FROM records WHERE kind = '$1' ORDER BY position DESC LIMIT 1"; }
+for address in '' '?show=open' approvals investigations work judge silences knowledge 'runbook?name=disk' \
+    audit 'audit?show=people' 'audit?show=refused' 'audit?show=all&q=nowhere' system; do
+    page "$address"
+done
+page "episode?id=$fixed" "/episode, of a fix"
+page "episode?id=$longest" "/episode, the longest"
+page "fix?id=$(newest proposal)" /fix
+page "investigation?id=$(newest report)" /investigation
+page "record?id=$(newest call)" /record
+hook-board revoke bench >/dev/null
 
 # Prints the peak KiB and the seconds of a verification on a terminal; what it showed is left in "shown".
 peak() {
