@@ -72,6 +72,15 @@ struct buffer *browser_begin_page(struct http_reply *reply, int status) {
     return body;
 }
 
+void browser_skip_unchanged(const struct visit *visit, struct http_reply *reply) {
+    AUTO_FREE char *tag =
+        xformat("\"%s\"", digest_hex(digest_of(reply->body.data, reply->body.length)).text);
+    const char *known = http_header(visit->request, "if-none-match");
+    if (known != NULL && strstr(known, tag) != NULL) /* A proxy that compresses adds "W/". */
+        browser_begin_page(reply, 304);
+    http_reply_header(reply, "ETag", tag);
+}
+
 void browser_redirect(struct http_reply *reply, const char *address) {
     browser_begin_page(reply, 303);
     http_reply_header(reply, "Location", address);

@@ -19,5 +19,9 @@ bool browser_has_form_key(const struct visit *visit);
 /* Starts the reply afresh as a page that loads only our files, and is not cached or framed. */
 struct buffer *browser_begin_page(struct http_reply *reply, int status);
 
+/* Tags a finished page, and makes it a 304 if the browser has that one: most updates find no news.
+ */
+void browser_skip_unchanged(const struct visit *visit, struct http_reply *reply);
+
 /* address is relative, and already percent-encoded. */
 void browser_redirect(struct http_reply *reply, const char *address);

@@ -6,8 +6,6 @@
 #define LEAST 1.0 /* So that what is small can still be told from nothing. */
 #define BAR_SHARE 0.7
 
-typedef double day_measure(const json_t *day);
-
 static double number_in(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
@@ -18,57 +16,53 @@ static double scaled(double value, double peak) {
     return FULL * value / peak > LEAST ? FULL * value / peak : LEAST;
 }
 
-static json_t *column(double value, double peak) {
-    const double height = scaled(value, peak);
-    return json_pack("{s:f, s:f}", "y", FULL - height, "height", height);
+/* A member of a day: a count, or money. */
+static double value_of(const json_t *day, const char *series) {
+    const json_t *value = json_object_get(day, series);
+    return json_is_object(value) ? number_in(value, "usd") : json_number_value(value);
 }
 
-static json_t *draw(const json_t *days, day_measure *whole, day_measure *part, double *peak) {
-    const size_t count = json_array_size(days);
-    json_t *bars = json_array(), *chart = json_pack("{s:o}", "bars", bars), *day;
-    size_t i;
-    *peak = 0;
-    json_array_foreach (days, i, day) {
-        *peak = whole(day) > *peak ? whole(day) : *peak;
-        *peak = part(day) > *peak ? part(day) : *peak;
+static double peak_of(const json_t *days, const char *const *series, size_t count) {
+    double peak = 0;
+    for (size_t i = 0; i < json_array_size(days) * count; i++) {
+        const double value = value_of(json_array_get(days, i / count), series[i % count]);
+        peak = value > peak ? value : peak;
     }
+    return peak;
+}
+
+static json_t *draw(const json_t *days, const char *const *series, size_t count) {
+    const double peak = peak_of(days, series, count);
+    json_t *bars = json_array(), *day;
+    size_t i;
     json_array_foreach (days, i, day) {
-        const double slot = FULL / (double)count;
-        json_t *bar = json_pack(
-            "{s:f, s:f, s:o, s:o}", "x", slot * ((double)i + (1 - BAR_SHARE) / 2), "width",
-            slot * BAR_SHARE, "whole", column(whole(day), *peak), "part", column(part(day), *peak));
-        json_object_update_missing(bar, day);
+        const double slot = FULL / (double)json_array_size(days);
+        const double left = slot * ((double)i + (1 - BAR_SHARE) / 2);
+        const double width = slot * BAR_SHARE / (double)count;
+        json_t *bar = json_copy(day), *columns = json_array();
+        for (size_t j = 0; j < count; j++) {
+            const double height = scaled(value_of(day, series[j]), peak);
+            json_array_append_new(columns,
+                                  json_pack("{s:s, s:f, s:f, s:f, s:f}", "series", series[j], "x",
+                                            left + width * (double)j, "y", FULL - height, "width",
+                                            width, "height", height));
+        }
+        json_object_set_new(bar, "columns", columns);
         json_array_append_new(bars, bar);
     }
-    field_set_text(chart, "first", field_text(json_array_get(days, 0), "day"));
-    field_set_text(chart, "last", field_text(json_array_get(days, count - 1), "day"));
-    return chart;
-}
-
-static double alerts_of(const json_t *day) {
-    return number_in(day, "alerts");
-}
-
-static double interruptions_of(const json_t *day) {
-    return number_in(day, "interruptions");
-}
-
-static double dollars_of(const json_t *day) {
-    return number_in(json_object_get(day, "spent"), "usd");
+    return json_pack("{s:o, s:f, s:s, s:s}", "bars", bars, "peak", peak, "first",
+                     field_text(json_array_get(days, 0), "day"), "last",
+                     field_text(json_array_get(days, json_array_size(days) - 1), "day"));
 }
 
 json_t *chart_noise(const json_t *days) {
-    double peak;
-    json_t *chart = draw(days, alerts_of, interruptions_of, &peak);
-    field_set_integer(chart, "peak", (int64_t)peak);
-    return chart;
+    static const char *const series[] = {"alerts", "interruptions"};
+    return draw(days, series, COUNT(series));
 }
 
 json_t *chart_spend(const json_t *days) {
-    double peak;
-    json_t *chart = draw(days, dollars_of, dollars_of, &peak);
-    json_object_set_new(chart, "peak", json_real(peak));
-    return chart;
+    static const char *const series[] = {"spent"};
+    return draw(days, series, COUNT(series));
 }
 
 void chart_shares(json_t *items, const char *key) {

@@ -5,9 +5,9 @@
 
 /*
  * Each takes the "days" of view_stats, and returns a new {bars, peak, first, last}. A bar is its
- * day, with x and width, and a y and a height for the "whole" and for a "part" of it.
+ * day, with "columns": a {series, x, y, width, height} for each thing that is measured.
  */
-json_t *chart_noise(const json_t *days); /* Alerts, and the interruptions among them. */
+json_t *chart_noise(const json_t *days); /* Alerts and interruptions, side by side. */
 json_t *chart_spend(const json_t *days);
 
 /* Gives each item of an array a "share" of the largest one's member key. */

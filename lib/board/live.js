@@ -71,17 +71,24 @@ function report(trouble) {
 
 let heardAt = new Date();
 let fetching = false;
+let shownTag = null;
+
+async function show(reply) {
+  if (!reply.ok) throw new Error(reply.statusText);
+  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  merge(document.getElementById("page"), fresh.getElementById("page"));
+  document.title = fresh.title;
+  shownTag = reply.headers.get("ETag");
+}
 
 async function refresh() {
   if (document.hidden || fetching) return;
   fetching = true;
   try {
-    const reply = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE) });
+    const headers = shownTag ? { "If-None-Match": shownTag } : {};
+    const reply = await fetch(location.href, { headers, signal: AbortSignal.timeout(PATIENCE) });
     if (reply.redirected) return report("You are signed out. Reload to sign in again.");
-    if (!reply.ok) throw new Error(reply.statusText);
-    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-    merge(document.getElementById("page"), fresh.getElementById("page"));
-    document.title = fresh.title;
+    if (reply.status !== 304) await show(reply);
     heardAt = new Date();
     report("");
   } catch {

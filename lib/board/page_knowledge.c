@@ -61,7 +61,7 @@ static bool add_saved(const struct visit *visit, const char *name, struct error 
         if (file_read_text(field_text(entry, "path"), RUNBOOK_LIMIT, &text, &fault))
             field_set_text(entry, "text", buffer_text(&text));
         json_object_set(visit->page, "runbook", entry);
-        return !revision_name_is_fit(name) ||
+        return !field_is(entry, "origin", "distilled") ||
                versions_list(visit->config, name, visit_array(visit, "versions"), error);
     }
     return true;

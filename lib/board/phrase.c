@@ -51,7 +51,8 @@ static void say_capital(struct buffer *out, const json_t *value) {
 }
 
 static long long count_of(const json_t *value) {
-    return json_is_array(value) ? (long long)json_array_size(value) : json_integer_value(value);
+    return json_is_array(value) ? (long long)json_array_size(value)
+                                : (long long)json_number_value(value);
 }
 
 static void say_count(struct buffer *out, const json_t *value) {
@@ -163,6 +164,7 @@ static const struct phrase {
     size_t limit; /* In bytes; 0 is none. */
 } phrases[] = {
     {"", say_plain, html_add_text, LINE_LIMIT},
+    {"opening", say_plain, html_add_lines, LINE_LIMIT},
     {"lines", say_plain, html_add_lines, LINES_LIMIT},
     {"whole", say_plain, html_add_lines, 0},
     {"json", say_json, html_add_lines, JSON_LIMIT},

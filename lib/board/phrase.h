@@ -1,14 +1,15 @@
 /*
  * How a template puts a value into words. Each phrase gives text, which is escaped here.
  *
- *   (none)    one line, cut if it is very long     ago       a time, as "4 min ago" or "in 2 h"
- *   lines     several lines, cut likewise          clock     a time of day
- *   whole     several lines, never cut             date      a day, as "1 Mar"
- *   json      indented JSON                        moment    both, and "UTC"
- *   command   an argv, quoted, never cut           duration  milliseconds
- *   url       percent-encoded                      money     dollars, or "unknown"
- *   short     the start of a digest                count     a number, or an array's length
- *   capital   with a capital letter                s         "s" unless that count is 1
+ *   (none)    one line, cut if it is long          ago       a time, as "4 min ago" or "in 2 h"
+ *   capital   the same, with a capital letter      clock     a time of day
+ *   opening   several lines, cut as soon           date      a day, as "1 Mar"
+ *   lines     the same, cut past a call's output   moment    both, and "UTC"
+ *   whole     the same, never cut                  duration  milliseconds
+ *   json      indented JSON                        money     dollars, or "unknown"
+ *   command   an argv, quoted, never cut           count     a number, or an array's length
+ *   url       percent-encoded                      s         "s" unless that count is 1
+ *   short     the start of a digest
  */
 #pragma once
 

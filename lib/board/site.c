@@ -34,6 +34,8 @@ static void render(const struct visit *visit, const char *name, int status,
     template_render(body, name, visit->page);
     template_render(body, signed_in ? "bottom" : "bare-bottom", visit->page);
     buffer_add_byte(body, '\n');
+    if (status == 200 && !is_post(visit))
+        browser_skip_unchanged(visit, reply);
 }
 
 static void render_trouble(const struct visit *visit, int status, const char *title,

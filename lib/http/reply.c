@@ -20,6 +20,7 @@ static const char *status_phrase(int status) {
         {200, "OK"},
         {202, "Accepted"},
         {303, "See Other"},
+        {304, "Not Modified"},
         {400, "Bad Request"},
         {401, "Unauthorized"},
         {403, "Forbidden"},

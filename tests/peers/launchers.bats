@@ -93,29 +93,11 @@ takes_jobs() {
     lacks "$output" hook-recv
 }
 
-start_nginx() {
-    local tls_port kind
-    tls_port=$(free_port)
-    mkdir tls
-    openssl req -x509 -newkey ed25519 -nodes -subj /CN=door -addext subjectAltName=IP:127.0.0.1 \
-        -keyout tls/key.pem -out tls/fullchain.pem 2>/dev/null
-    {
-        echo 'daemon off; master_process off; pid nginx.pid; error_log nginx.log; events {} http {'
-        echo 'access_log nginx.log;'
-        for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path $kind;"; done
-        shipped nginx.conf | sed "s/listen 443/listen 127.0.0.1:$tls_port/"
-        echo '}'
-    } >proxy.conf
-    PORT=$tls_port launch nginx -p "$PWD" -e nginx.log -c "$PWD/proxy.conf"
-    export URL=https://127.0.0.1:$tls_port
-    export CURL_CA_BUNDLE=$PWD/tls/fullchain.pem
-}
-
 @test "nginx carries a large body over TLS, says 503 for a dead door, and logs no token" {
     configure_door
     configure <<<$'[source url]\nauth = token\nsecret = sesame'
     start_door
-    start_nginx
+    start_nginx nginx.conf
     head -c 5000000 /dev/zero | tr '\0' x >large
     equal "$(post 'url?token=sesame' @large)" 200
     equal "$(stored receipt '.body | length')" 5000000

@@ -50,3 +50,22 @@ start_systemd() {
     )
     launch systemd-socket-activate "${environment[@]}" "${sockets[@]}" "${command[@]}"
 }
+
+# start_nginx FILE [SED SCRIPT] serves that shipped file, and points $URL at it.
+start_nginx() {
+    local tls_port kind
+    tls_port=$(free_port)
+    mkdir tls
+    openssl req -x509 -newkey ed25519 -nodes -subj /CN=door -addext subjectAltName=IP:127.0.0.1 \
+        -keyout tls/key.pem -out tls/fullchain.pem 2>/dev/null
+    {
+        echo 'daemon off; master_process off; pid nginx.pid; error_log nginx.log; events {} http {'
+        echo 'access_log nginx.log;'
+        for kind in client_body proxy fastcgi uwsgi scgi; do echo "${kind}_temp_path $kind;"; done
+        shipped "$1" | sed -e "s/listen 443/listen 127.0.0.1:$tls_port/" -e "${2:-}"
+        echo '}'
+    } >proxy.conf
+    PORT=$tls_port launch nginx -p "$PWD" -e nginx.log -c "$PWD/proxy.conf"
+    export URL=https://127.0.0.1:$tls_port
+    export CURL_CA_BUNDLE=$PWD/tls/fullchain.pem
+}
