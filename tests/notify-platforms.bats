@@ -71,9 +71,12 @@ sent_to() { requests "select(.platform == \"$1\" and .accepted).body | fromjson 
 
 @test "a checkpoint is shown whole by every chat, as text that verify takes back, and pages nobody" {
     unset HOOK_NOW # Two of them check the time of a signature.
+    configure <<<$'[notify]\npublic-url = https://hooks.example.com' # Buttons would displace the command.
+    sendmail_channel
     event e1 | hook-ledger >/dev/null
     hook-patrol checkpoint
     each ".accepted and (.shown | contains(\"hook-ledger verify $(stored checkpoint .token)\"))"
     equal "$(requests .platform | wc -l) $(requests .platform | grep -c pagerduty)" "$(wc -w <<<"$CHATS") 0"
     requests .shown | hook-ledger verify -
+    hook-ledger verify mail.txt
 }
