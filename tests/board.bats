@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # hook-board through curl, and so with no JavaScript. Every fix appends to a file in the test's folder.
 # shellcheck disable=SC2016,SC2154 # Some arguments only look like shell; bats sets stderr.
+# shellcheck disable=SC2030,SC2031,SC2153 # Each test sets its own variables, some through board.bash.
 
 load fix
 load door
@@ -9,9 +10,9 @@ load board
 PAGES=('' '?show=waiting' approvals investigations work judge silences knowledge audit
     'audit?show=all' 'audit?show=people' system more 'runbook?name=disk')
 
-# Leaves a firing alert with its $EPISODE, $REPORT, $PROPOSAL and $DIGEST, and signs oncall in.
+# begin [COMMAND] leaves a firing alert with its $EPISODE, $REPORT, $PROPOSAL and $DIGEST, and signs oncall in.
 begin() {
-    scene
+    scene "${1:-}"
     alert mail
     carry
     read -r EPISODE REPORT PROPOSAL DIGEST < <(stored proposal '[.episode, .report, .id, .digest] | @tsv')
@@ -196,6 +197,25 @@ manifest-src self; form-action self; base-uri none; frame-ancestors none"
     equal "$(decide reject 'text=Not now.')" 303
     carry
     equal "$(stored approval '[.decision, .reason, .proposal]')$(<ran)" "[\"rejected\",\"Not now.\",\"$PROPOSAL\"]"
+}
+
+@test "where a rule demands two people, the first is told so, and cannot count twice" {
+    configure <<<$'[approver second]\nactor = board:second\n[fix both]\nallow = true\ndemand = two-people'
+    begin true
+    equal "$(decide approve)" 303
+    pressed=$(location)
+    carry
+    page "$pressed"
+    shows 'It needs a second person'
+    decide approve text=again
+    carry
+    equal "$(count execution)" 0
+    sign_in second
+    page "fix?id=$PROPOSAL"
+    shows 'oncall has approved.'
+    decide approve
+    carry
+    equal "$(stored execution '[.outcome, .actor, .endorsed_by]')" '["done","second","oncall"]'
 }
 
 @test "acknowledging, ruling and silencing are presses that the judge acts on" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The board in headless Chromium, and under the launchers of examples/launchers.
+# shellcheck disable=SC2030,SC2031 # Each test sets its own addresses.
 
 load ../fix
 load ../door
