@@ -2,12 +2,12 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "guard/guard.h"
+#include "hook/decide.h"
 #include "record/loop.h"
 
 #include <stdio.h>
 
-/* The one status that makes every coding agent hold back the call that a hook was asked about. */
-enum { HOOK_BLOCKS = 2, DENIED = 1 };
+enum { DENIED = 1 };
 
 static struct {
     bool json;
@@ -84,8 +84,13 @@ static bool run_policy(const struct invocation *invocation, struct error *error)
     return true;
 }
 
+static const struct hook_handler handlers[] = {
+    {0},
+};
+
 static bool run_hook(const struct invocation *invocation, struct error *error) {
     (void)invocation;
+    (void)handlers;
     return fail(error, HOOK_BLOCKS, "a verb is needed, such as classify; see --help");
 }
 

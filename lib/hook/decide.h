@@ -1,0 +1,18 @@
+/* The policy for coding agents: a posture, the user's rules and the nearest repository's. */
+#pragma once
+
+#include "hook/handler.h"
+
+/*
+ * Leaves the decision on a gate event in an empty reply. It runs and records nothing. It fails if a
+ * policy is broken, which the caller must take as a denial.
+ */
+bool hook_decide(const struct config *config, const struct hook_event *event,
+                 struct hook_reply *reply, struct error *error);
+
+/* The same for a shell command in a folder (NULL for this one), as if it were rewritable. */
+bool hook_decide_command(const struct config *config, const char *command, const char *folder,
+                         struct hook_reply *reply, struct error *error);
+
+/* The handler of gate events. */
+bool hook_guard_tool(struct hook_call *call, struct error *error);
