@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "doctor/verb.h"
 #include "door/retention.h"
+#include "job/retention.h"
 #include "judge/retention.h"
 #include "ledger/cursor.h"
 #include "ledger/feed.h"
@@ -236,9 +237,17 @@ static void print_pruned(const struct prune_order *order, const struct prune_res
 }
 
 static bool run_prune(const struct invocation *invocation, struct error *error) {
-    static const struct retention *const subjects[] = {
-        judge_retention, run_retention,   approve_retention, notify_retention, agent_retention,
-        door_retention,  press_retention, probe_retention,   stats_retention,  NULL};
+    static const struct retention *const subjects[] = {judge_retention,
+                                                       run_retention,
+                                                       approve_retention,
+                                                       notify_retention,
+                                                       agent_retention,
+                                                       door_retention,
+                                                       press_retention,
+                                                       probe_retention,
+                                                       stats_retention,
+                                                       job_retention,
+                                                       NULL};
     int64_t keep = DEFAULT_KEEP;
     if (!read_keep(&keep, error))
         return false;

@@ -9,6 +9,8 @@
 #include "door/page.h"
 #include "door/slack.h"
 #include "http/url.h"
+#include "job/callback.h"
+#include "job/runs.h"
 #include "json/emit.h"
 
 #define DEFAULT_TIMEOUT (10 * SECOND)
@@ -98,14 +100,38 @@ static void answer_beat(struct door *door, struct http_exchange *exchange) {
     http_reply_header(&exchange->reply, "WWW-Authenticate", "Basic realm=\"hookline\"");
 }
 
-static void answer_job(struct door *door, struct http_exchange *exchange) {
-    AUTO_FREE char *name = local_source(door->settings.config, exchange->client);
+/* The caller frees it. NULL, with the reply filled in, for a client that is not on the job socket.
+ */
+static char *find_job_source(const struct door *door, struct http_exchange *exchange) {
+    char *name = local_source(door->settings.config, exchange->client);
     if (name == NULL)
         http_reply_error(&exchange->reply, 403,
                          "jobs report only on the socket that [recv] socket names");
-    else
+    return name;
+}
+
+static void answer_job(struct door *door, struct http_exchange *exchange) {
+    AUTO_FREE char *name = find_job_source(door, exchange);
+    if (name != NULL)
         hold_for_storing(door, exchange,
                          receipt_make(&(struct source){.name = name}, &exchange->request));
+}
+
+/* Most callbacks hold nothing for the pipeline, and do not start it. */
+static void answer_agent(struct door *door, struct http_exchange *exchange) {
+    AUTO_FREE char *name = find_job_source(door, exchange);
+    if (name == NULL)
+        return;
+    struct intake *intake = &door->intake;
+    struct error error;
+    bool owes_wake = intake->owes_wake;
+    const bool written = intake_open(intake, &door->settings, &error) &&
+                         runs_prepare(intake->ledger, &error) &&
+                         runs_take(intake->ledger, name, &exchange->request.body, &exchange->reply,
+                                   &owes_wake, &error);
+    if (!intake_finish(intake, written, &error))
+        refuse_for_now(&exchange->reply, "the callback could not be stored", error.message);
+    intake->owes_wake = owes_wake;
 }
 
 /* A person has no use for JSON, and a browser none for Retry-After. */
@@ -179,6 +205,7 @@ static const struct route {
     {API_START_PATH, "POST", admit_api, answer_api},
     {API_SESSIONS_PATH, "GET, POST", admit_api, answer_api},
     {"/job", "POST, PUT", NULL, answer_job},
+    {CALLBACK_PATH, "POST", NULL, answer_agent},
     {"/healthz", "GET, HEAD", NULL, answer_health},
 };
 

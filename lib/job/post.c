@@ -29,6 +29,10 @@ static bool exchange(const struct sockaddr_un *address, const struct buffer *req
     return reply->length > 0;
 }
 
+static bool is_nobody_there(int cause) {
+    return cause == ENOENT || cause == ECONNREFUSED || cause == EACCES || cause == ENOTDIR;
+}
+
 bool post_to_door(const char *socket_path, const char *target, const struct buffer *json,
                   int64_t patience, struct error *error) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -43,14 +47,16 @@ bool post_to_door(const char *socket_path, const char *target, const struct buff
     for (const int64_t deadline = clock_elapsed() + patience;; poll(NULL, 0, PAUSE_MILLISECONDS)) {
         AUTO_BUFFER reply = {0};
         if (!exchange(&address, &request, deadline, &reply))
-            return fail(error, EX_UNAVAILABLE, "%s: %s", socket_path,
-                        errno == EAGAIN ? "no answer" : strerror(errno));
+            return fail(error, is_nobody_there(errno) ? EX_UNAVAILABLE : EX_TEMPFAIL, "%s: %s",
+                        socket_path, errno == EAGAIN ? "no answer" : strerror(errno));
         if (text_starts(reply.data, "HTTP/1.1 200"))
             return true;
         char *body = strstr(reply.data, "\r\n\r\n");
+        const bool refused =
+            text_starts(reply.data, "HTTP/1.1 4") && !text_starts(reply.data, "HTTP/1.1 408");
         if (!text_starts(reply.data, "HTTP/1.1 503") ||
             clock_elapsed() + PAUSE_MILLISECONDS >= deadline)
-            return fail(error, EX_UNAVAILABLE, "%s answered %.12s %s", socket_path, reply.data,
-                        body != NULL ? text_trim(body) : "");
+            return fail(error, refused ? EX_DATAERR : EX_TEMPFAIL, "%s answered %.12s %s",
+                        socket_path, reply.data, body != NULL ? text_trim(body) : "");
     }
 }

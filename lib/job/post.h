@@ -10,6 +10,7 @@
 
 /*
  * Succeeds once the door has answered 200. It tries again while the door is busy, until time is up.
+ * Fails with EX_UNAVAILABLE if nobody listens, EX_DATAERR if refused, EX_TEMPFAIL if not answered.
  */
 bool post_to_door(const char *socket_path, const char *target, const struct buffer *json,
                   int64_t patience, struct error *error);

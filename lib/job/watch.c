@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "job/foreground.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,14 +28,6 @@ static void catch_signals(pid_t child) {
     for (size_t i = 0; i < COUNT(handed_on); i++)
         sigaction(handed_on[i], &(struct sigaction){.sa_handler = hand_on}, NULL);
     signal(SIGPIPE, SIG_IGN);
-}
-
-static _Noreturn void become(char *const *argv) {
-    signal(SIGXFSZ, SIG_DFL);
-    execvp(argv[0], argv);
-    const int cause = errno;
-    complain("cannot run %s: %s", argv[0], strerror(cause));
-    _exit(cause == ENOENT ? 127 : 126);
 }
 
 /* Returns whether there may be more at once. If our reader has left, the command's has too. */
@@ -79,14 +72,14 @@ void watch_command(char *const *argv, struct watched *watched) {
         ready = pipe2(pipes[i], O_CLOEXEC) == 0 && fcntl(pipes[i][0], F_SETFL, O_NONBLOCK) == 0;
     const pid_t child = ready ? fork() : -1;
     if (child < 0) /* Better unwatched than not run. */
-        become(argv);
+        foreground_become(argv);
     for (int i = 0; i < STREAMS; i++) {
         if (child == 0)
             dup2(pipes[i][1], STDOUT_FILENO + i);
         close(pipes[i][1]);
     }
     if (child == 0)
-        become(argv);
+        foreground_become(argv);
     catch_signals(child);
     watched->exit_status = relay_until_exit(child, pipes, &watched->tail);
     watched->duration = clock_elapsed() - start;

@@ -1,0 +1,105 @@
+/*
+ * The command stays in our process group, as any member of a pipeline does, so the terminal's
+ * signals reach it by themselves. We hand on only those that were sent to us, and stop when it
+ * stops.
+ */
+#include "job/foreground.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void foreground_become(char *const *argv) {
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(argv[0], argv);
+    const int cause = errno;
+    complain("cannot run %s: %s", argv[0], strerror(cause));
+    _exit(cause == ENOENT ? 127 : 126);
+}
+
+static void suffer(int number) {
+    sigset_t alone;
+    sigemptyset(&alone);
+    sigaddset(&alone, number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &alone, NULL);
+    sigprocmask(SIG_BLOCK, &alone, NULL);
+}
+
+static bool is_for_command(const siginfo_t *info, pid_t child) {
+    /* Of the terminal's signals, a hang-up alone goes to the session's leader and not the group. */
+    if (info->si_code == SI_KERNEL)
+        return info->si_signo == SIGHUP && getsid(0) == getpid();
+    return info->si_signo != SIGCHLD && info->si_signo != SIGCONT && info->si_pid != child &&
+           info->si_pid != getpid();
+}
+
+static bool has_terminal(void) {
+    AUTO_CLOSE int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return terminal >= 0;
+}
+
+/* "fg" continues the whole group, but a signal sent to us alone leaves the command stopped. */
+static void continue_if_stopped(pid_t child) {
+    siginfo_t info = {0};
+    if (waitid(P_PID, (id_t)child, &info, WCONTINUED | WNOHANG) == 0 && info.si_pid == 0)
+        kill(child, SIGCONT);
+}
+
+/* To stop now would throw that signal away. */
+static bool is_being_continued(void) {
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT) == 1;
+}
+
+static int stand_by(pid_t child, const sigset_t *signals) {
+    bool asked_to_stop = false;
+    for (;;) {
+        int status = 0;
+        siginfo_t info;
+        const pid_t changed = waitpid(child, &status, WNOHANG | WUNTRACED);
+        if (changed != 0 && !WIFSTOPPED(status))
+            return status;
+        /* With no job control, whoever stopped the command will not think of continuing us. */
+        if (changed != 0 && (asked_to_stop || has_terminal()) && !is_being_continued()) {
+            suffer(WSTOPSIG(status));
+            asked_to_stop = false;
+        }
+        if (sigwaitinfo(signals, &info) < 0)
+            continue;
+        asked_to_stop |= info.si_signo == SIGTSTP;
+        if (is_for_command(&info, child))
+            kill(child, info.si_signo);
+        else if (info.si_signo == SIGCONT)
+            continue_if_stopped(child);
+    }
+}
+
+int foreground_run(char *const *argv, void (*prepare)(const char *), const char *argument) {
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const pid_t parent = getpid(), child = fork();
+    if (child > 0)
+        return stand_by(child, &all);
+    /* SIGKILL cannot be handed on. If we could not fork, it is better unwatched than not run. */
+    if (child == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() != parent)
+        raise(SIGKILL);
+    prepare(argument);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    foreground_become(argv);
+}
+
+int foreground_end_alike(int wait_status) {
+    if (!WIFSIGNALED(wait_status))
+        return WEXITSTATUS(wait_status);
+    prctl(PR_SET_DUMPABLE, 0); /* Our core would take the place of the command's. */
+    suffer(WTERMSIG(wait_status));
+    return 128 + WTERMSIG(wait_status);
+}
