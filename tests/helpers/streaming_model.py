@@ -108,7 +108,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         with open(folder / "requests", "a") as log:
             log.write(json.dumps({"path": self.path, "headers": headers, "body": request}) + "\n")
         try:
-            events = answer(self.path, headers, request, plan)
+            events = answer(self.path.partition("?")[0], headers, request, plan)
         except Refusal as refusal:
             self.begin(refusal.status, "application/json")
             self.wfile.write(json.dumps({"error": {"message": refusal.message}}).encode())
