@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # hook-post with agents: spawn, callbacks and status. The test itself plays the agent's hooks.
-# shellcheck disable=SC2154,SC2016 # bats sets stderr; inner shells expand.
+# shellcheck disable=SC2154,SC2016,SC2034 # bats sets stderr; inner shells expand; ask reads URL.
 
 load pipeline
 load door
@@ -131,7 +131,7 @@ by_hand() {
     hook-post PreToolUse <<<"$body"
     printf '{"tool_name":"Bash","out":"%03000000d"}' 0 | hook-post Stop
     equal "$(stored callback '.body | .said // (.out | length), .env // empty' | xargs)" \
-        "0 [redacted] [redacted] DB_PASSWORD=[redacted] kept {api_key:[redacted]} 0 65542"
+        "0 [redacted] [redacted] DB_PASSWORD=[redacted] kept {api_key:[redacted]} 0 16390"
     run -1 grep -rlaE "$token|hunter22|plain-value" state
 }
 

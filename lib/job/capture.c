@@ -11,11 +11,12 @@
 #include <unistd.h>
 
 #define INPUT_PATIENCE SECOND
+#define CLEANING_PATIENCE SECOND
 
 enum {
     PAYLOAD_LIMIT = 16 * 1024 * 1024,
     NAME_LIMIT = 128,
-    STRING_LIMIT = 64 * 1024,
+    STRING_LIMIT = 16 * 1024,
     BODY_LIMIT = 256 * 1024,
     VALUE_COST = 16, /* So that a mass of small values spends the limit too. */
 };
@@ -60,13 +61,14 @@ json_t *capture_names(const struct buffer *payload) {
 struct cleaning {
     struct redactor redactor;
     int64_t room;
+    int64_t deadline; /* Some text is slow to redact; better to lose it than the callback. */
 };
 
 static char *clean_text(struct cleaning *cleaning, const char *text) {
     const int64_t room = cleaning->room > 0 ? cleaning->room : 0;
     char *clean =
         redact(&cleaning->redactor, text, room < STRING_LIMIT ? (size_t)room : STRING_LIMIT);
-    cleaning->room -= (int64_t)strlen(clean);
+    cleaning->room = clock_elapsed() < cleaning->deadline ? room - (int64_t)strlen(clean) : 0;
     return clean;
 }
 
@@ -119,7 +121,8 @@ json_t *capture_body(const struct buffer *payload, const char *token) {
     const struct node *root = scan(&scanner, payload);
     json_auto_t *body =
         root != NULL ? tree_from_node(root) : tree_bytes(buffer_text(payload), payload->length);
-    struct cleaning cleaning = {.room = BODY_LIMIT};
+    struct cleaning cleaning = {.room = BODY_LIMIT,
+                                .deadline = clock_elapsed() + CLEANING_PATIENCE};
     list_add(&cleaning.redactor.secrets, token);
     learn_environment(&cleaning.redactor);
     json_t *clean = clean_value(&cleaning, body);
