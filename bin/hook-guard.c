@@ -1,11 +1,13 @@
-/* hook-guard: says whether a shell command only reads. It never runs one. */
+/* hook-guard: allows, denies or rewrites an agent's tool call. */
 #include "base/text.h"
 #include "cli/cli.h"
 #include "guard/guard.h"
 #include "hook/decide.h"
+#include "hook/run.h"
 #include "record/loop.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 enum { DENIED = 1 };
 
@@ -13,6 +15,8 @@ static struct {
     bool json;
     bool text;
     bool work;
+    bool check;
+    struct hook_options hook;
 } options;
 
 static json_t *verdict_on(const struct policy *policy, const char *command, size_t length) {
@@ -85,17 +89,36 @@ static bool run_policy(const struct invocation *invocation, struct error *error)
 }
 
 static const struct hook_handler handlers[] = {
+    {.kind = ON_BEFORE_TOOL, .handle = hook_guard_tool},
+    {.kind = ON_PERMISSION, .handle = hook_guard_tool},
+    {.kind = ON_AFTER_TOOL, .handle = hook_advise_late},
     {0},
 };
 
 static bool run_hook(const struct invocation *invocation, struct error *error) {
-    (void)invocation;
-    (void)handlers;
-    return fail(error, HOOK_BLOCKS, "a verb is needed, such as classify; see --help");
+    if (isatty(STDIN_FILENO))
+        return fail(error, HOOK_BLOCKS, "a verb is needed, or an agent's payload; see --help");
+    options.hook.config_path = invocation->config_path;
+    const int status = hook_serve(handlers, &options.hook);
+    return status == EX_OK || fail(error, status, "%s", "");
+}
+
+static bool run_command(const struct invocation *invocation, struct error *error) {
+    return hook_run(invocation, options.check, error);
 }
 
 static const struct cli_verb verbs[] = {
-    {.name = "", .loads_own_config = true, .run = run_hook},
+    {.name = "",
+     .synopsis = "[--provider NAME] [--posture NAME]",
+     .help = "answer the payload that a coding agent gives its hook on stdin",
+     .loads_own_config = true,
+     .run = run_hook},
+    {.name = "run",
+     .synopsis = "[--check] -- COMMAND",
+     .help = "apply the policy for coding agents to a command, and run it",
+     .least_operands = 1,
+     .most_operands = CLI_ANY_NUMBER,
+     .run = run_command},
     {.name = "classify",
      .synopsis = "[--json | --text] ['COMMAND']",
      .help = "decide on one command, or on each {\"command\": ...} line of stdin",
@@ -108,17 +131,36 @@ static const struct cli_verb verbs[] = {
 };
 
 static const struct cli_option option_table[] = {
+    {"check", 0, NULL, "print what would be run, and run nothing", "run", .flag = &options.check},
     {"json", 0, NULL, "print JSON, even on a terminal", "classify", .flag = &options.json},
+    {"posture", 0, "NAME", "danger-only or read-only; the stricter of this and the files' holds",
+     "-", .value = &options.hook.posture},
+    {"provider", 0, "NAME", "claude, codex or gemini; otherwise the payload tells", "-",
+     .value = &options.hook.provider},
     {"text", 0, NULL, "print the decision on an argument as text", "classify",
      .flag = &options.text},
     {"work", 0, NULL, "go by a work node's rules", "classify policy", .flag = &options.work},
     {0},
 };
 
+static bool names_verb(char *const *arguments) {
+    for (; *arguments != NULL; arguments++) {
+        for (const struct cli_verb *verb = verbs; verb->name != NULL; verb++) {
+            if (*verb->name != '\0' && text_is(verb->name, *arguments))
+                return true;
+        }
+    }
+    return false;
+}
+
 int main(int argc, char *argv[]) {
     static const struct cli_program program = {.name = "hook-guard",
-                                               .purpose = "tell reading commands from writing ones",
+                                               .purpose =
+                                                   "allow, deny or rewrite an agent's tool call",
                                                .verbs = verbs,
                                                .options = option_table};
-    return cli_main(&program, argc, argv);
+    const bool is_hook = !names_verb(argv + 1);
+    const int status = cli_main(&program, argc, argv);
+    /* To an agent, any other failure of a mistyped hook would mean that the call may go ahead. */
+    return is_hook && status != EX_OK ? HOOK_BLOCKS : status;
 }

@@ -11,6 +11,7 @@
 #include "ledger/cursor.h"
 #include "ledger/feed.h"
 #include "ledger/prune.h"
+#include "ledger/spool.h"
 #include "ledger/store.h"
 #include "notify/retention.h"
 #include "press/retention.h"
@@ -92,6 +93,7 @@ static bool run_filter(const struct invocation *invocation, struct error *error)
     AUTO_LEDGER *ledger = NULL;
     if (!ledger_open(&ledger, invocation->config->state, LEDGER_CREATE, LEDGER_PATIENCE, error))
         return false;
+    spool_catch_up(invocation->config->state);
     struct keeper keeper = {.ledger = ledger, .config = invocation->config->path};
     const bool clean =
         loop_run(&(struct filter){.state = &keeper, .steps = steps, .commit = commit}, error);
@@ -103,6 +105,7 @@ static bool run_filter(const struct invocation *invocation, struct error *error)
 
 static bool open_existing(struct ledger **ledger, const struct invocation *invocation,
                           struct error *error) {
+    spool_catch_up(invocation->config->state);
     return ledger_open(ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error);
 }
 

@@ -81,7 +81,7 @@ repeat() { jq -nj --arg text "$1" --argjson count "$2" '$text * $count'; }
     configure <<<'nonsense'
     run -2 --separate-stderr hook-guard <<<'{"tool":"Bash","input":{"command":"ls"}}'
     equal "$output" ""
-    contains "$stderr" "a verb is needed"
+    contains "$stderr" "hookline.conf:1"
 }
 
 @test "a refusal names the cause and what to try" {

@@ -30,6 +30,8 @@ const struct section_spec config_sections[] = {
     {.type = "notify", .keys = notify_keys, .dispensable = true},
     {.type = "channel", .named = true, .keys = channel_keys},
     {.type = "route", .named = true, .keys = route_keys, .dispensable = true},
+    {.type = "guard", .keys = guard_keys, .dispensable = true},
+    {.type = "rule", .named = true, .keys = guard_rule_keys, .dispensable = true},
     {0},
 };
 
@@ -38,6 +40,7 @@ bool config_check_references(const struct config *config, struct error *error) {
         config_check_channels, config_check_notify, config_check_sources, config_check_dialects,
         config_check_judge,    config_check_probe,  config_check_approve, config_check_host,
         config_check_memory,   config_check_mcp,    config_check_engine,  config_check_work,
+        config_check_guard,
     };
     for (size_t i = 0; i < COUNT(checks); i++) {
         if (!checks[i](config, error))

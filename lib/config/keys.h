@@ -66,3 +66,9 @@ bool config_check_engine(const struct config *config, struct error *error);
 /* In keys_plan.c. */
 extern const struct key_spec work_keys[];
 bool config_check_work(const struct config *config, struct error *error);
+
+/* In keys_guard.c. */
+extern const struct key_spec guard_keys[];
+extern const struct key_spec guard_rule_keys[];
+extern const struct section_spec repository_sections[]; /* Of a repository's own policy. */
+bool config_check_guard(const struct config *config, struct error *error);

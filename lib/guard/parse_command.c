@@ -41,7 +41,7 @@ static bool parse_assignment(struct parser *parser, struct assignment **result) 
          tail = &(*tail)->next) {
         if (parser_take(parser, ")"))
             return !parser_at_word(parser) || parser_expected(parser, "a space");
-        if (!parser_at_word(parser) || *parser->at == '[')
+        if (!parser_at_word(parser) || (*parser->at == '[' && !parser->is_bash))
             return parser_expected(parser, "a plain item of an array");
         if (!parse_word(parser, IN_WORD, tail))
             return false;
@@ -62,7 +62,7 @@ static bool parse_simple(struct parser *parser, struct command *command) {
         } else if (!parser_at_word(parser)) {
             return command->words != NULL || command->assignments != NULL ||
                    command->redirects != NULL || parser_expected(parser, "a command");
-        } else if (sh_has_ended) {
+        } else if (sh_has_ended && !parser->is_bash) {
             return parser_fail(parser, "sh runs the words after &> as a command; put &> last");
         } else if (words == &command->words && at_assignment(parser)) {
             if (!parse_assignment(parser, assignments))
@@ -108,6 +108,9 @@ static void merge_errors(struct parser *parser, struct command *command) {
 
 static bool parse_pipeline(struct parser *parser, struct command **pipeline) {
     parser_take_keyword(parser, "!");
+    if (parser->is_bash && parser_skip_blanks(parser) && parser_take_keyword(parser, "time") &&
+        parser_skip_blanks(parser))
+        parser_take_keyword(parser, "-p");
     if (!parse_command(parser, pipeline))
         return false;
     for (struct command *last = *pipeline; !text_starts(parser->at, "||"); last = last->next) {
@@ -202,12 +205,23 @@ bool parse_script(struct parser *parser, struct command **script) {
            parse_heredoc_bodies(parser);
 }
 
-bool tree_parse_shell(const char *text, struct arena *arena, struct command **tree,
-                      struct error *error) {
+static const char *copy_after_newline(const char *text, struct arena *arena) {
     const size_t length = strlen(text);
     char *copy = arena_take(arena, length + 2);
     copy[0] = '\n';
     memcpy(copy + 1, text, length + 1);
-    struct parser parser = {.at = copy + 1, .arena = arena, .error = error};
+    return copy + 1;
+}
+
+bool tree_parse_shell(const char *text, struct arena *arena, struct command **tree,
+                      struct error *error) {
+    struct parser parser = {.at = copy_after_newline(text, arena), .arena = arena, .error = error};
+    return parse_script(&parser, tree);
+}
+
+bool tree_parse_bash(const char *text, struct arena *arena, struct command **tree,
+                     const char **source, struct error *error) {
+    *source = copy_after_newline(text, arena);
+    struct parser parser = {.at = *source, .arena = arena, .error = error, .is_bash = true};
     return parse_script(&parser, tree);
 }

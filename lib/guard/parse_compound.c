@@ -20,6 +20,7 @@ static bool parse_group(struct parser *parser, struct command *command) {
 
 static bool parse_subshell(struct parser *parser, struct command *command) {
     command->type = COMMAND_BRANCH;
+    command->is_subshell = true;
     return parse_list(parser, &command->children) &&
            (parser_take(parser, ")") || parser_expected(parser, "\")\""));
 }
@@ -56,6 +57,15 @@ static bool parse_sum(struct parser *parser, struct command *command) {
 
 /* To sh, ((reboot)) is a command in two subshells and ((a > b)) writes b. No program is "n++". */
 static bool parse_increment(struct parser *parser, struct command *command) {
+    if (parser->is_bash) {
+        const struct parser before = *parser;
+        if (parse_sum(parser, command))
+            return true;
+        *parser = before;
+        parser->at--;
+        command->words = NULL;
+        return parse_subshell(parser, command);
+    }
     const char *name = parser->at + strspn(parser->at, " "), *after = name + name_length(name);
     if (after > name && text_starts(after, "++") &&
         text_starts(after + 2 + strspn(after + 2, " "), "))"))
@@ -86,7 +96,11 @@ static bool parse_for(struct parser *parser, struct command *command) {
     command->name = arena_copy(parser->arena, parser->at, length);
     if (length == 0 || !parser_take_keyword(parser, command->name))
         return parser_expected(parser, "a variable's name");
-    if (!parser_skip_lines(parser) || !expect(parser, "in"))
+    if (!parser_skip_lines(parser))
+        return false;
+    if (parser->is_bash && (parser_take(parser, ";") || parser_at_keyword(parser, "do")))
+        return parse_do(parser, &command->children);
+    if (!expect(parser, "in"))
         return false;
     for (struct word **tail = &command->words; parser_skip_blanks(parser); tail = &(*tail)->next) {
         if (!parser_at_word(parser)) {
@@ -141,6 +155,11 @@ static bool parse_test(struct parser *parser, struct command *command) {
     for (struct word **tail = &command->words; parser_skip_blanks(parser);) {
         if (parser_take_keyword(parser, "]]"))
             return true;
+        if (parser->is_bash && context == IN_WORD && *parser->at != '\0' &&
+            !parser_at_word(parser)) {
+            parser->at++; /* An operator, a parenthesis or a line break. */
+            continue;
+        }
         bool alike = parser_at_word(parser) || context == IN_REGEX;
         if (parser_take(parser, "&&") || parser_take(parser, "||")) {
             const char *next = parser->at + strspn(parser->at, " ");
@@ -158,12 +177,29 @@ static bool parse_test(struct parser *parser, struct command *command) {
     return false;
 }
 
-static bool refuse_function(struct parser *parser, struct command *command) {
-    (void)command;
-    return parser_fail(parser, "sh has no keyword \"function\"; write name() { ...; }");
+static size_t function_name_length(const struct parser *parser) {
+    return parser->is_bash ? strcspn(parser->at, " \t\n;&|<>()$`'\"\\=*?@!+")
+                           : name_length(parser->at);
+}
+
+static bool parse_bash_function(struct parser *parser, struct command *command) {
+    if (!parser->is_bash)
+        return parser_fail(parser, "sh has no keyword \"function\"; write name() { ...; }");
+    parser->at += strspn(parser->at, " \t");
+    const size_t length = function_name_length(parser);
+    command->type = COMMAND_FUNCTION;
+    command->name = arena_copy(parser->arena, parser->at, length);
+    parser->at += length + strspn(parser->at + length, " \t");
+    parser_take(parser, "()");
+    const bool parsed = parser_descend(parser) && parser_skip_lines(parser) &&
+                        parse_compound(parser, &command->children);
+    parser->depth--;
+    return parsed && (command->children != NULL || parser_expected(parser, "{"));
 }
 
 static bool parse_function(struct parser *parser, size_t length, struct command *command) {
+    if (parser->is_bash)
+        return parse_bash_function(parser, command);
     command->type = COMMAND_FUNCTION;
     command->name = arena_copy(parser->arena, parser->at, length);
     parser->has_function = true;
@@ -181,7 +217,7 @@ static const struct {
     {"{", parse_group},      {"if", parse_if},
     {"while", parse_while},  {"until", parse_while},
     {"for", parse_for},      {"case", parse_case},
-    {"[[", parse_test},      {"function", refuse_function},
+    {"[[", parse_test},      {"function", parse_bash_function},
 };
 
 bool parse_compound(struct parser *parser, struct command **command) {
@@ -191,7 +227,9 @@ bool parse_compound(struct parser *parser, struct command **command) {
             return compounds[i].parse(parser,
                                       *command = command_new(parser, COMMAND_SEQUENCE, NULL));
     }
-    const size_t length = name_length(parser->at);
+    if (parser->is_bash && parser_take_keyword(parser, "select"))
+        return parse_for(parser, *command = command_new(parser, COMMAND_FOR, NULL));
+    const size_t length = function_name_length(parser);
     if (length > 0 && text_starts(parser->at + length + strspn(parser->at + length, " "), "()"))
         return parse_function(parser, length,
                               *command = command_new(parser, COMMAND_FUNCTION, NULL));

@@ -36,7 +36,10 @@ bool parse_backquotes(struct parser *parser, struct part *part) {
     for (parser->at++; *parser->at != '`'; parser->at++) {
         if (*parser->at == '\0')
             return parser_fail(parser, "a ` is not closed; mend the quoting");
-        if (*parser->at == '\\' && strchr("\"\n", parser->at[1]) != NULL)
+        if (parser->is_bash && part->quoted && text_starts(parser->at, "\\\""))
+            parser->at++;
+        if (*parser->at == '\\' && strchr("\"\n", parser->at[1]) != NULL &&
+            (!parser->is_bash || parser->at[1] == '\0'))
             return parser_fail(parser, "shells disagree about this backslash in `...`; use $(...)");
         if (*parser->at == '\\' && strchr("$`\\", parser->at[1]) != NULL)
             parser->at++;
@@ -47,7 +50,8 @@ bool parse_backquotes(struct parser *parser, struct part *part) {
     struct parser inner = {.at = arena_copy(parser->arena, text.data, text.length) + 1,
                            .arena = parser->arena,
                            .error = parser->error,
-                           .depth = parser->depth};
+                           .depth = parser->depth,
+                           .is_bash = parser->is_bash};
     return parse_script(&inner, &part->body);
 }
 
@@ -102,6 +106,11 @@ static bool parse_braces(struct parser *parser, struct part *part) {
                  !parse_parts(parser, part->quoted ? IN_QUOTED_BRACES : IN_BRACES, &part->inner))
             return false;
     }
+    if (parser->is_bash && *parser->at != '}') {
+        part->type = PART_EDITED;
+        return parse_parts(parser, part->quoted ? IN_QUOTED_BRACES : IN_BRACES, &part->inner) &&
+               (parser_take(parser, "}") || parser_expected(parser, "\"}\""));
+    }
     parser->may_abandon_line |= part->type != PART_VARIABLE && part->type != PART_DEFAULT;
     return (named && parser_take(parser, "}")) ||
            parser_fail(parser, "this form of ${...} can assign or run code; "
@@ -111,7 +120,7 @@ static bool parse_braces(struct parser *parser, struct part *part) {
 static bool parse_escapes(struct parser *parser, struct part *part) {
     const char *start = parser->at;
     for (; *parser->at != '\''; parser->at++) {
-        if (*parser->at == '\\' && *++parser->at == '\'')
+        if (*parser->at == '\\' && *++parser->at == '\'' && !parser->is_bash)
             return parser_fail(parser, "sh ends $'...' at \\' and bash does not; write \\x27");
         if (*parser->at == '\0')
             return parser_fail(parser, "a $' is not closed; mend the quoting");
@@ -121,9 +130,23 @@ static bool parse_escapes(struct parser *parser, struct part *part) {
     return true;
 }
 
+/* bash takes "$((" for a subshell in a substitution if no "))" closes it. */
+static bool take_bash_sum(struct parser *parser, struct part *part) {
+    const struct parser before = *parser;
+    part->type = PART_ARITHMETIC;
+    if (parser_take(parser, "((") && parse_parts(parser, IN_SUM, &part->inner) &&
+        parser_take(parser, "))"))
+        return true;
+    *parser = before;
+    part->inner = NULL;
+    return false;
+}
+
 bool parse_dollar(struct parser *parser, enum context context, struct part *part) {
     const char *dollar = parser->at++;
-    if (parser_take(parser, "((")) {
+    if (parser->is_bash && take_bash_sum(parser, part))
+        return true;
+    if (!parser->is_bash && parser_take(parser, "((")) {
         part->type = PART_ARITHMETIC;
         parser->may_abandon_line = true;
         return parse_parts(parser, IN_SUM, &part->inner) &&
@@ -136,6 +159,14 @@ bool parse_dollar(struct parser *parser, enum context context, struct part *part
     }
     if (parser_take(parser, "{"))
         return parse_braces(parser, part);
+    if (parser->is_bash) {
+        if (!part->quoted && parser_take(parser, "'"))
+            return parse_escapes(parser, part);
+        const size_t kept = !part->quoted && *parser->at == '"' ? 0 : 1;
+        if (!take_name(parser, false, part))
+            *part = (struct part){.quoted = part->quoted, .span = {dollar, kept}};
+        return true;
+    }
     if (*parser->at == '[')
         return parser_fail(parser, "only bash knows $[...]; write $((...))");
     if (context != IN_QUOTES && context != IN_HEREDOC && context != IN_WORD &&

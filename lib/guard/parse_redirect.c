@@ -33,7 +33,8 @@ static bool await_body(struct parser *parser, struct word *word, bool strips_tab
         buffer_add(&delimiter, part->span.text, part->span.length);
     }
     for (size_t i = 0; i < delimiter.length; i++)
-        plain &= isalnum((unsigned char)delimiter.data[i]) || delimiter.data[i] == '_';
+        plain &= parser->is_bash || isalnum((unsigned char)delimiter.data[i]) ||
+                 delimiter.data[i] == '_';
     if (!plain || delimiter.length == 0)
         return parser_fail(parser, "end the here-document with a plain word, such as EOF");
     heredoc.delimiter = arena_copy(parser->arena, delimiter.data, delimiter.length);
@@ -45,6 +46,8 @@ bool parse_redirect(struct parser *parser, struct redirect **result) {
     struct redirect *redirect = *result = parser_new(parser, struct redirect);
     parser->ampersands += *parser->at == '&';
     const int number = isdigit((unsigned char)*parser->at) ? *parser->at++ - '0' : -1;
+    if (parser->is_bash)
+        parser->at += strspn(parser->at, "0123456789");
     size_t i = 0;
     while (i < COUNT(operators) && !parser_take(parser, operators[i].text))
         i++;
@@ -73,10 +76,17 @@ static bool gather_body(struct parser *parser, const struct heredoc *heredoc, st
         parser->at += line.length + (line.text[line.length] == '\n');
         if (span_is(line, heredoc->delimiter))
             return true;
-        if (parser->in_substitution && text_starts(line.text, heredoc->delimiter))
+        const bool may_close =
+            parser->in_substitution && text_starts(line.text, heredoc->delimiter);
+        if (may_close && parser->is_bash && memchr(line.text, ')', line.length) != NULL) {
+            parser->at = line.text + strlen(heredoc->delimiter);
+            return true;
+        }
+        if (may_close && !parser->is_bash)
             return parser_fail(parser, "put the closing %s on a line of its own",
                                heredoc->delimiter);
-        if (!heredoc->quoted && line.length > 0 && line.text[line.length - 1] == '\\')
+        if (!heredoc->quoted && line.length > 0 && line.text[line.length - 1] == '\\' &&
+            (!parser->is_bash || strncmp(line.text, heredoc->delimiter, line.length - 1) == 0))
             return parser_fail(parser,
                                "a continued line can hide the end of a here-document; "
                                "write <<'%s'",
@@ -84,7 +94,8 @@ static bool gather_body(struct parser *parser, const struct heredoc *heredoc, st
         buffer_add(body, line.text, line.length);
         buffer_add_byte(body, '\n');
     }
-    return parser_fail(parser, "the here-document has no closing %s line", heredoc->delimiter);
+    return parser->is_bash ||
+           parser_fail(parser, "the here-document has no closing %s line", heredoc->delimiter);
 }
 
 static bool parse_body(struct parser *parser, const struct heredoc *heredoc) {
@@ -95,7 +106,8 @@ static bool parse_body(struct parser *parser, const struct heredoc *heredoc) {
     struct parser inner = {.at = arena_copy(parser->arena, body.data, body.length) + 1,
                            .arena = parser->arena,
                            .error = parser->error,
-                           .depth = parser->depth};
+                           .depth = parser->depth,
+                           .is_bash = parser->is_bash};
     struct word *word = heredoc->body;
     word->parts = NULL;
     if (heredoc->quoted) {

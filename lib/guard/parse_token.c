@@ -66,6 +66,8 @@ bool parser_take_keyword(struct parser *parser, const char *keyword) {
 bool parser_join_lines(struct parser *parser) {
     const char before = parser->at[-1], after = parser->at[2];
     parser->at += 2;
+    if (parser->is_bash && strchr("$<>", before) == NULL)
+        return true;
     return strchr(" \t\n", before) != NULL || strchr(" \t\n", after) != NULL ||
            (strchr("|&;", before) != NULL && isalpha((unsigned char)after)) ||
            parser_fail(parser, "a line is continued in the middle of a word; "

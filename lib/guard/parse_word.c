@@ -68,7 +68,7 @@ static bool take_double_quotes(struct parser *parser, struct chain *chain) {
 static bool take_part(struct parser *parser, struct chain *chain, enum context context) {
     const bool quoted = contexts[context].escapable != NULL;
     const char character = *parser->at;
-    if (strchr(contexts[context].unclear, character) != NULL)
+    if (!parser->is_bash && strchr(contexts[context].unclear, character) != NULL)
         return parser_fail(parser, "shells disagree about %c inside %s; assign it to a variable",
                            character, context == IN_SUM ? "$((...))" : "${...}");
     if (character == '\\')
@@ -79,17 +79,24 @@ static bool take_part(struct parser *parser, struct chain *chain, enum context c
         return parse_backquotes(parser, add_part(parser, chain, quoted));
     if (character == '\'' && !quoted)
         return take_single_quotes(parser, chain);
-    if (character == '"' && !quoted)
+    if (character == '"' && (!quoted || context == IN_QUOTED_BRACES))
         return take_double_quotes(parser, chain);
     take_text(parser, chain, 1, quoted);
     return true;
+}
+
+/* The parentheses of "declare a=(1 2)" and of the pattern "!(*.c)" are part of the word. */
+static bool at_bash_group(const struct parser *parser, const struct chain *chain) {
+    return parser->is_bash && *parser->at == '(' && chain->last != NULL &&
+           strchr("=?*+@!", parser->at[-1]) != NULL;
 }
 
 static bool take_parts(struct parser *parser, struct chain *chain, enum context context) {
     const bool nests = context == IN_SUM || context == IN_REGEX;
     for (size_t open = 0; *parser->at != '\0';) {
         const char character = *parser->at;
-        if (!nests || open == 0) {
+        const bool groups = context == IN_WORD && (open > 0 || at_bash_group(parser, chain));
+        if (!groups && (!nests || open == 0)) {
             const bool bare = context == IN_WORD || context == IN_REGEX;
             if (bare && (text_starts(parser->at, "<(") || text_starts(parser->at, ">("))) {
                 struct part *part = add_part(parser, chain, true);
@@ -101,10 +108,10 @@ static bool take_parts(struct parser *parser, struct chain *chain, enum context 
             }
             if (strchr(contexts[context].ends, character) != NULL || (nests && character == ')'))
                 break;
-        } else if (context == IN_REGEX && strchr("\n;&<>", character) != NULL) {
+        } else if (context == IN_REGEX && !parser->is_bash && strchr("\n;&<>", character) != NULL) {
             return parser_fail(parser, "put the regular expression in a variable, or use grep -E");
         }
-        if (nests)
+        if (nests || groups)
             open += (size_t)(character == '(') - (size_t)(character == ')');
         if (!take_part(parser, chain, context))
             return false;
@@ -125,7 +132,7 @@ bool parse_word(struct parser *parser, enum context context, struct word **word)
     if (!parse_parts(parser, context, &(*word)->parts))
         return false;
     (*word)->source = (struct span){start, (size_t)(parser->at - start)};
-    if (context == IN_WORD && *start == '{' && parser->at[-1] == '}' &&
+    if (!parser->is_bash && context == IN_WORD && *start == '{' && parser->at[-1] == '}' &&
         (*parser->at == '<' || *parser->at == '>'))
         return parser_fail(parser, "{name}> assigns a descriptor; put a space before the > or <");
     return true;

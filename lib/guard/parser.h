@@ -17,6 +17,7 @@ struct parser {
     struct arena *arena;
     struct error *error;
     int depth;
+    bool is_bash; /* Only bash will read it, so what sh would make of it does not matter. */
     struct heredoc pending[MOST_HEREDOCS]; /* Their bodies start after the next newline. */
     size_t pending_count;
     size_t pending_outside; /* How many of those belong to a command around this substitution. */

@@ -82,11 +82,19 @@ struct command {
     struct redirect *redirects;
     struct command *children;
     struct command *next;
+    bool is_subshell; /* A branch in parentheses. */
 };
 
 /* The tree lives in the arena. An error says what to write instead. */
 bool tree_parse_shell(const char *text, struct arena *arena, struct command **tree,
                       struct error *error);
+
+/*
+ * Takes all that bash does, for callers that look for what is run rather than prove that nothing
+ * is. *source is the copy of text into which the words outside backquotes and here-documents point.
+ */
+bool tree_parse_bash(const char *text, struct arena *arena, struct command **tree,
+                     const char **source, struct error *error);
 
 bool span_is(struct span span, const char *text);
 

@@ -4,7 +4,14 @@
 #include "config/config.h"
 #include "hook/reply.h"
 
+struct hook_options {
+    const char *config_path; /* Each may be NULL. */
+    const char *provider;
+    const char *posture;
+};
+
 struct hook_call {
+    const struct hook_options *options;
     const struct config *config;
     const struct hook_event *event;
     struct hook_reply reply;
@@ -19,19 +26,13 @@ struct hook_call {
 
 /*
  * The handlers of an event's kind run in the order of their table, until one denies. One that fails
- * or outlasts the deadline denies a gate event, unless it is optional; any other failure is a line
- * on stderr. A table ends in an empty row.
+ * denies a gate event, unless it is optional; any other failure is a line on stderr. So does the
+ * deadline, whichever is running. A table ends in an empty row.
  */
 struct hook_handler {
     enum hook_kind kind;
     bool (*handle)(struct hook_call *call, struct error *error);
     bool is_optional;
-};
-
-struct hook_options {
-    const char *config_path; /* Each may be NULL. */
-    const char *provider;
-    const char *posture;
 };
 
 /* Answers the payload on stdin, and returns the exit status. */

@@ -8,6 +8,7 @@ enum { HOOK_BLOCKS = 2 };
 
 struct hook_reply {
     bool denied;
+    bool is_fault;         /* Denied because no decision could be made. */
     struct buffer reason;  /* Of a denial. */
     struct buffer context; /* Advice or lessons, for the model to read. */
     json_t *input;         /* The whole of the tool's new input, or NULL. */

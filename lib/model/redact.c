@@ -15,49 +15,75 @@ enum { SHORTEST_SECRET = 6, LOOKAHEAD = 4096 };
     "|"                                                                                            \
     "credentials?|signature|authorization|cookie|dsn)([_-](base|id|hash|value))?"
 
-/* In each, the first group is kept and the rest of the match is the secret. */
-static const char *const patterns[] = {
-    "(?i)^(key|pass|.*" SECRET_NAME ")$", /* For names; the rest are for text. */
-    "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*",
-    "(://[^/:@[:space:]]*:)[^/[:space:]]*@",
-    "( (-u|--user)[ =][^:[:space:]]+:)[^[:space:]]+",
-    "(?i)(<[a-z_:-]*" SECRET_NAME ">)[^<]+",
-    "(?i)(\\b(bearer|basic) +)[a-z0-9._~+/-]*[0-9=._][a-z0-9._~+/=-]{5,}",
-    "(?i)((authorization|cookie)[\"']? *[:=] *[\"']?)[^\"'\n]+",
-    "(?i)(" SECRET_NAME "\\\\?[\"']? *(=>|[:=]) *|--" SECRET_NAME " +|[?&](key|sig|sign)=)"
-    "(\\\\?\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]\"'&]+)",
-    "(hooks\\.slack\\.com/services/|/api/webhooks/|api\\.telegram\\.org/bot)[^[:space:]\"']+",
-    "()\\b(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|whsec_|AIza|hf_|npm_|"
-    "glsa_)"
-    "[A-Za-z0-9_+/=-]{12,}",
-    "()\\b(AKIA|ASIA)[A-Z0-9]{16}",
-    "()\\beyJ[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]*",
+#define SECRET_CUES "pass,pwd,secret,token,key,credential,sig,authorization,cookie,dsn"
+
+/*
+ * In each, the first group is kept and the rest of the match is the secret. Compiling them all
+ * takes longer than a hook may, so each has cues, one of which is in every match, in some case.
+ */
+static const struct {
+    const char *cues;
+    const char *text;
+} patterns[] = {
+    {"", "(?i)^(key|pass|.*" SECRET_NAME ")$"}, /* For names; the rest are for text. */
+    {"-----BEGIN ", "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*"},
+    {"://", "(://[^/:@[:space:]]*:)[^/[:space:]]*@"},
+    {" -u, --user", "( (-u|--user)[ =][^:[:space:]]+:)[^[:space:]]+"},
+    {"<", "(?i)(<[a-z_:-]*" SECRET_NAME ">)[^<]+"},
+    {"bearer ,basic ", "(?i)(\\b(bearer|basic) +)[a-z0-9._~+/-]*[0-9=._][a-z0-9._~+/=-]{5,}"},
+    {"authorization,cookie", "(?i)((authorization|cookie)[\"']? *[:=] *[\"']?)[^\"'\n]+"},
+    {SECRET_CUES,
+     "(?i)(" SECRET_NAME "\\\\?[\"']? *(=>|[:=]) *|--" SECRET_NAME " +|[?&](key|sig|sign)=)"
+     "(\\\\?\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]\"'&]+)"},
+    {"hooks.slack.,/api/webhooks/,api.telegram.",
+     "(hooks\\.slack\\.com/services/|/api/webhooks/|api\\.telegram\\.org/bot)[^[:space:]\"']+"},
+    {"sk-,k_live_,k_test_,ghp_,gho_,ghu_,ghs_,ghr_,github_pat_,glpat-,xox,whsec_,AIza,hf_,npm_,"
+     "glsa_",
+     "()\\b(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|whsec_|AIza|hf_|npm_|"
+     "glsa_)[A-Za-z0-9_+/=-]{12,}"},
+    {"AKIA,ASIA", "()\\b(AKIA|ASIA)[A-Z0-9]{16}"},
+    {"eyJ", "()\\beyJ[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]*"},
 };
 
 struct shape {
     regex_t pattern;
+    bool is_compiled;
 };
 
 void redactor_release(struct redactor *redactor) {
-    for (size_t i = 0; redactor->shapes != NULL && i < COUNT(patterns); i++)
-        regfree(&redactor->shapes[i].pattern);
+    for (size_t i = 0; redactor->shapes != NULL && i < COUNT(patterns); i++) {
+        if (redactor->shapes[i].is_compiled)
+            regfree(&redactor->shapes[i].pattern);
+    }
     free(redactor->shapes);
     list_release(&redactor->secrets);
     redactor->shapes = NULL;
 }
 
-static const struct shape *shapes(struct redactor *redactor) {
-    if (redactor->shapes != NULL)
-        return redactor->shapes;
-    redactor->shapes = xalloc(COUNT(patterns), sizeof *redactor->shapes);
-    for (size_t i = 0; i < COUNT(patterns); i++) {
-        struct error error;
-        if (!pattern_compile(&redactor->shapes[i].pattern, patterns[i], PATTERN_LINE, &error)) {
-            complain("%s", error.message);
-            abort(); /* Nothing may leave unredacted, and the patterns are our own. */
-        }
+static const regex_t *compiled(struct redactor *redactor, size_t index) {
+    if (redactor->shapes == NULL)
+        redactor->shapes = xalloc(COUNT(patterns), sizeof *redactor->shapes);
+    struct shape *shape = &redactor->shapes[index];
+    struct error error;
+    if (!shape->is_compiled &&
+        !pattern_compile(&shape->pattern, patterns[index].text, PATTERN_LINE, &error)) {
+        complain("%s", error.message);
+        abort(); /* Nothing may leave unredacted, and the patterns are our own. */
     }
-    return redactor->shapes;
+    shape->is_compiled = true;
+    return &shape->pattern;
+}
+
+static bool has_cue(const char *text, const char *cues) {
+    while (*cues != '\0') {
+        char cue[32] = "";
+        const size_t length = strcspn(cues, ",");
+        memcpy(cue, cues, length);
+        if (strcasestr(text, cue) != NULL)
+            return true;
+        cues += length + (cues[length] == ',');
+    }
+    return false;
 }
 
 void redactor_learn(struct redactor *redactor, const struct config *config,
@@ -98,8 +124,10 @@ char *redact(struct redactor *redactor, const char *text, size_t limit) {
         if (strlen(redactor->secrets.items[i]) >= SHORTEST_SECRET)
             remove_text(&clean, redactor->secrets.items[i]);
     }
-    for (size_t i = 1; i < COUNT(patterns); i++)
-        remove_shape(&clean, &shapes(redactor)[i].pattern);
+    for (size_t i = 1; i < COUNT(patterns); i++) {
+        if (has_cue(buffer_text(&clean), patterns[i].cues))
+            remove_shape(&clean, compiled(redactor, i));
+    }
     if (clean.length > limit) {
         buffer_cut(&clean, utf8_fit(clean.data, clean.length, limit));
         buffer_add_text(&clean, " [...]");
@@ -122,5 +150,5 @@ json_t *redact_tree(struct redactor *redactor, const json_t *tree) {
 }
 
 bool redact_name_is_secret(struct redactor *redactor, const char *name) {
-    return regexec(&shapes(redactor)[0].pattern, name, 0, NULL, 0) == 0;
+    return has_cue(name, SECRET_CUES) && regexec(compiled(redactor, 0), name, 0, NULL, 0) == 0;
 }

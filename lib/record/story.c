@@ -66,6 +66,8 @@ static void tell_call(const json_t *call, struct buffer *out) {
         buffer_printf(out, "%s %s: ", who, field_text(call, "what"));
         if (json_is_true(json_object_get(call, "refused")))
             buffer_printf(out, "refused: %s", field_text(call, "reason"));
+        else if (*field_text(call, "decision") != '\0')
+            buffer_add_text(out, field_text(call, "decision"));
         else
             buffer_printf(out, "exit %lld in %s", (long long)field_integer(call, "exit"),
                           took.text);

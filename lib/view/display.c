@@ -159,6 +159,10 @@ static void add_ending(struct screen *screen, const json_t *call) {
         screen_printf(screen, field_integer(call, "exit") == 0 ? "good" : "bad", "exit %lld in %s",
                       (long long)field_integer(call, "exit"),
                       duration_format(field_integer(call, "duration_ms")).text);
+    else if (field_is(call, "who", "guard"))
+        screen_add(
+            screen, NULL,
+            field_text(call, *field_text(call, "decision") != '\0' ? "decision" : "outcome"));
     else
         screen_add(screen, "bad",
                    field_is(call, "state", "not started") ? "not started" : "end unknown");

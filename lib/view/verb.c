@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/text.h"
+#include "ledger/spool.h"
 #include "ledger/store.h"
 #include "stats/stats.h"
 #include "view/abridge.h"
@@ -22,6 +23,7 @@ enum { LOOK_AGAIN_MS = 200 };
 
 static bool open_ledger(struct ledger **ledger, const struct invocation *invocation,
                         struct error *error) {
+    spool_catch_up(invocation->config->state);
     return ledger_open(ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error);
 }
 
@@ -168,9 +170,12 @@ static void print_line(void *context, const char *line, size_t length) {
 }
 
 /* Asking for no event still reports that the reader has gone. */
-static bool wait_for_more(void) {
+static bool wait_for_more(const char *state) {
     struct pollfd reader = {.fd = STDOUT_FILENO};
-    return fflush(stdout) == 0 && poll(&reader, 1, LOOK_AGAIN_MS) <= 0;
+    if (fflush(stdout) != 0 || poll(&reader, 1, LOOK_AGAIN_MS) > 0)
+        return false;
+    spool_catch_up(state);
+    return true;
 }
 
 static bool print_found(const struct invocation *invocation, struct printer *printer,
@@ -196,7 +201,7 @@ static bool print_found(const struct invocation *invocation, struct printer *pri
                  open_ledger(&ledger, invocation, error);
     do
         found = found && search_forward(ledger, &search, &position, print_line, printer, error);
-    while (found && options->follow && wait_for_more());
+    while (found && options->follow && wait_for_more(invocation->config->state));
     return found;
 }
 
