@@ -3,43 +3,9 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "ledger/sql.h"
-#include "record/record.h"
+#include "json/field.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-enum { SENTENCE_SIZE = 2048 };
-
-json_t *exam_find(struct exam *exam, enum result result, const char *subject, const char *format,
-                  ...) {
-    static const char *const names[] = {[RESULT_OK] = "ok",
-                                        [RESULT_SKIPPED] = "skipped",
-                                        [RESULT_WARN] = "warn",
-                                        [RESULT_FAIL] = "fail"};
-    char detail[SENTENCE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(detail, sizeof detail, format, arguments);
-    va_end(arguments);
-    json_t *finding = record_new("check", id_fresh().text);
-    field_set_text(finding, "check", exam->check);
-    field_set_text(finding, "subject", subject);
-    field_set_text(finding, "result", names[result]);
-    field_set_text(finding, "detail", detail);
-    field_set_text(finding, "advice", NULL);
-    json_array_append_new(exam->findings, finding);
-    return finding;
-}
-
-void exam_advise(json_t *finding, const char *format, ...) {
-    char advice[SENTENCE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(advice, sizeof advice, format, arguments);
-    va_end(arguments);
-    field_set_text(finding, "advice", advice);
-}
 
 bool exam_has_table(const struct exam *exam, const char *table) {
     if (exam->ledger == NULL)

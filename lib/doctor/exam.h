@@ -1,4 +1,4 @@
-/* What the checks share. For lib/doctor alone. */
+/* What the checks share, with those of lib/wiring. */
 #pragma once
 
 #include "base/process.h"
@@ -20,6 +20,9 @@ enum result { RESULT_OK, RESULT_SKIPPED, RESULT_WARN, RESULT_FAIL };
 json_t *exam_find(struct exam *exam, enum result result, const char *subject, const char *format,
                   ...) PRINTF_LIKE(4, 5);
 void exam_advise(json_t *finding, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Prints them, and fails with EX_CONFIG if any is a failure. */
+bool exam_report(const json_t *findings, bool as_text, struct error *error);
 
 /* Whether some program has made that table yet. */
 bool exam_has_table(const struct exam *exam, const char *table);

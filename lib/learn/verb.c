@@ -5,6 +5,7 @@
 #include "base/user.h"
 #include "json/field.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,8 @@ bool verb_choose(const struct learner *learner, const char *verb, const struct s
         if (!text_is(table->name, name))
             continue;
         if (count < table->least || count > table->most)
-            return fail(error, EX_USAGE, "usage: hook-probe %s %s%s", verb, name, table->synopsis);
+            return fail(error, EX_USAGE, "usage: %s %s %s%s", program_invocation_short_name, verb,
+                        name, table->synopsis);
         return table->run(&rest, error);
     }
     AUTO_FREE char *known = list_join(&names, ", ");
@@ -67,8 +69,8 @@ static void tell_revision(struct buffer *out, const json_t *revision) {
                  (long long)field_integer(revision, "kept"));
 }
 
-/* These verbs are often run through sudo, where "root" would say nothing. The caller frees it. */
-static char *actor_name(void) {
+/* These verbs are often run through sudo, where "root" would say nothing. */
+char *verb_actor(void) {
     AUTO_FREE char *user = user_name(getuid());
     const char *caller = getuid() == 0 ? getenv("SUDO_USER") : NULL;
     return caller != NULL && *caller != '\0' ? xformat("%s (as %s)", caller, user) : xstrdup(user);
@@ -78,7 +80,7 @@ bool verb_revise(const struct learner *learner, verb_change *change, const char 
                  const char *detail, struct error *error) {
     if (learner->ledger == NULL)
         return fail(error, EX_NOINPUT, "there is no ledger in %s", learner->config->state);
-    AUTO_FREE char *actor = actor_name();
+    AUTO_FREE char *actor = verb_actor();
     json_auto_t *records = json_array();
     const struct reviser reviser = {
         .ledger = learner->ledger, .config = learner->config, .actor = actor, .records = records};

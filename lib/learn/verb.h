@@ -23,6 +23,9 @@ void verb_print(const struct learner *learner, const json_t *records, verb_telle
 /* Adds one formatted line, with control characters made visible. */
 void verb_say(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The name of the user who runs us, for a record. The caller frees it. */
+char *verb_actor(void);
+
 /* Makes a change as the user who runs us, commits it and prints it. detail may be NULL. */
 typedef bool verb_change(const struct reviser *reviser, const char *target, const char *detail,
                          struct error *error);

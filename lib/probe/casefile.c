@@ -4,10 +4,9 @@
 #include "ledger/query.h"
 #include "ledger/sql.h"
 #include "ledger/store.h"
+#include "ledger/terms.h"
 #include "record/story.h"
 #include "json/field.h"
-
-#include <ctype.h>
 
 enum { MOST_WORDS = 24, MOST_CASES = 5 };
 
@@ -58,24 +57,6 @@ bool casefile_add(struct ledger *ledger, const json_t *report, struct error *err
                      position) &&
            sql_write(ledger, error, "INSERT INTO precedents " PRECEDENT_ROWS " AND position = ?",
                      "i", position);
-}
-
-static bool is_letter(char byte) {
-    return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80;
-}
-
-/* Any of the words, each quoted, so that nothing in them is the index's own syntax. */
-static char *any_of(const char *text) {
-    AUTO_LIST words = {0};
-    while (*text != '\0' && words.count < MOST_WORDS) {
-        int length = 0;
-        while (is_letter(text[length]))
-            length++;
-        if (length > 0)
-            list_adopt(&words, xformat("\"%.*s\"", length, text));
-        text += length > 0 ? length : 1;
-    }
-    return list_join(&words, " OR ");
 }
 
 /* A person's word outranks an inferred one, however late that came. */
@@ -150,7 +131,9 @@ static bool describe_rows(struct ledger *ledger, struct rows *rows, json_t *case
 
 bool casefile_find(struct ledger *ledger, const char *words, int64_t most, json_t *cases,
                    struct error *error) {
-    AUTO_FREE char *query = any_of(words);
+    AUTO_LIST terms = {0};
+    terms_gather(&terms, words, MOST_WORDS);
+    AUTO_FREE char *query = list_join(&terms, " OR ");
     if (*query == '\0')
         return true;
     AUTO_ROWS rows =
