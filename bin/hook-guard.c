@@ -4,7 +4,12 @@
 #include "guard/guard.h"
 #include "hook/decide.h"
 #include "hook/run.h"
+#include "lesson/compress.h"
+#include "lesson/handlers.h"
+#include "lesson/mcp.h"
+#include "lesson/verb.h"
 #include "record/loop.h"
+#include "wiring/wiring.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -17,6 +22,12 @@ static struct {
     bool work;
     bool check;
     struct hook_options hook;
+    bool project;
+    bool undo;
+    bool dry_run;
+    struct list tags;
+    const char *role;
+    const char *since;
 } options;
 
 static json_t *verdict_on(const struct policy *policy, const char *command, size_t length) {
@@ -92,6 +103,11 @@ static const struct hook_handler handlers[] = {
     {.kind = ON_BEFORE_TOOL, .handle = hook_guard_tool},
     {.kind = ON_PERMISSION, .handle = hook_guard_tool},
     {.kind = ON_AFTER_TOOL, .handle = hook_advise_late},
+    {.kind = ON_BEFORE_TOOL, .handle = lesson_on_spawn, .is_optional = true},
+    {.kind = ON_SUBAGENT_START, .handle = lesson_on_subagent_start, .is_optional = true},
+    {.kind = ON_AFTER_TOOL, .handle = lesson_on_outcome, .is_optional = true},
+    {.kind = ON_AFTER_TOOL, .handle = lesson_on_output, .is_optional = true},
+    {.kind = ON_SUBAGENT_STOP, .handle = lesson_on_outcome, .is_optional = true},
     {0},
 };
 
@@ -105,6 +121,61 @@ static bool run_hook(const struct invocation *invocation, struct error *error) {
 
 static bool run_command(const struct invocation *invocation, struct error *error) {
     return hook_run(invocation, options.check, error);
+}
+
+static struct lesson_request lesson_request_of(const struct invocation *invocation) {
+    return (struct lesson_request){.config = invocation->config,
+                                   .words = invocation->operands,
+                                   .tags = &options.tags,
+                                   .role = options.role,
+                                   .since = options.since,
+                                   .text = cli_prints_text(options.json, options.text)};
+}
+
+static bool run_lesson(const struct invocation *invocation, struct error *error) {
+    const struct lesson_request request = lesson_request_of(invocation);
+    return lesson_verb(&request, error);
+}
+
+static bool run_analyze(const struct invocation *invocation, struct error *error) {
+    const struct lesson_request request = lesson_request_of(invocation);
+    return lesson_analyze_verb(&request, error);
+}
+
+static bool run_compress(const struct invocation *invocation, struct error *error) {
+    return compress_input(invocation->config, error);
+}
+
+static bool run_mcp(const struct invocation *invocation, struct error *error) {
+    return mcp_serve(invocation->config, error);
+}
+
+static bool wire(bool (*verb)(const struct wiring *, struct error *),
+                 const struct invocation *invocation, struct error *error) {
+    return verb(&(struct wiring){.names = invocation->operands,
+                                 .provider = options.hook.provider,
+                                 .config_path = invocation->config_path,
+                                 .project = options.project,
+                                 .undo = options.undo,
+                                 .dry_run = options.dry_run,
+                                 .text = cli_prints_text(options.json, options.text)},
+                error);
+}
+
+static bool run_sync(const struct invocation *invocation, struct error *error) {
+    return wire(wiring_sync, invocation, error);
+}
+
+static bool run_print(const struct invocation *invocation, struct error *error) {
+    return wire(wiring_print, invocation, error);
+}
+
+static bool run_doctor(const struct invocation *invocation, struct error *error) {
+    return wire(wiring_doctor, invocation, error);
+}
+
+static bool run_verify(const struct invocation *invocation, struct error *error) {
+    return wire(wiring_verify, invocation, error);
 }
 
 static const struct cli_verb verbs[] = {
@@ -127,19 +198,67 @@ static const struct cli_verb verbs[] = {
     {.name = "policy",
      .help = "check your policy file, and print the shipped rules",
      .run = run_policy},
+    {.name = "sync",
+     .synopsis = "[--project] [--dry-run] [--undo] [PROVIDER...]",
+     .help = "put the hooks into the settings of claude, codex and gemini",
+     .most_operands = CLI_ANY_NUMBER,
+     .loads_own_config = true,
+     .run = run_sync},
+    {.name = "print",
+     .synopsis = "[PROVIDER...]",
+     .help = "print the settings that sync would add",
+     .most_operands = CLI_ANY_NUMBER,
+     .loads_own_config = true,
+     .run = run_print},
+    {.name = "doctor",
+     .synopsis = "[PROVIDER...]",
+     .help = "check that the agents are guarded",
+     .most_operands = CLI_ANY_NUMBER,
+     .loads_own_config = true,
+     .run = run_doctor},
+    {.name = "verify",
+     .synopsis = "[--project] [PROVIDER...]",
+     .help = "send trial payloads through the installed hooks",
+     .most_operands = CLI_ANY_NUMBER,
+     .loads_own_config = true,
+     .run = run_verify},
+    {.name = "analyze",
+     .synopsis = "[--since DURATION]",
+     .help = "rank what is refused and what keeps failing",
+     .run = run_analyze},
+    {.name = "lesson",
+     .synopsis = "[list [STATE] | add TEXT | accept ID [TEXT] | drop ID | search TASK]",
+     .help = "keep the lessons that sub-agents and the investigator are given",
+     .most_operands = CLI_ANY_NUMBER,
+     .run = run_lesson},
+    {.name = "compress",
+     .help = "cut stdin to its start, its failures and its end",
+     .run = run_compress},
+    {.name = "mcp",
+     .help = "serve policy checks, lessons and case search to an agent",
+     .run = run_mcp},
     {0},
 };
 
 static const struct cli_option option_table[] = {
     {"check", 0, NULL, "print what would be run, and run nothing", "run", .flag = &options.check},
-    {"json", 0, NULL, "print JSON, even on a terminal", "classify", .flag = &options.json},
+    {"json", 0, NULL, "print JSON, even on a terminal",
+     "classify sync doctor verify analyze lesson", .flag = &options.json},
     {"posture", 0, "NAME", "danger-only or read-only; the stricter of this and the files' holds",
      "-", .value = &options.hook.posture},
-    {"provider", 0, "NAME", "claude, codex or gemini; otherwise the payload tells", "-",
-     .value = &options.hook.provider},
-    {"text", 0, NULL, "print the decision on an argument as text", "classify",
+    {"provider", 0, "NAME", "claude, codex or gemini; otherwise the payload tells",
+     "- sync print doctor verify", .value = &options.hook.provider},
+    {"text", 0, NULL, "print text, even into a pipe", "classify sync doctor verify analyze lesson",
      .flag = &options.text},
     {"work", 0, NULL, "go by a work node's rules", "classify policy", .flag = &options.work},
+    {"project", 0, NULL, "use the repository's settings, not yours", "sync verify",
+     .flag = &options.project},
+    {"dry-run", 0, NULL, "only say what would change", "sync", .flag = &options.dry_run},
+    {"undo", 0, NULL, "take the hooks out", "sync", .flag = &options.undo},
+    {"since", 0, "DURATION", "look back this far, not 30 days", "analyze", .value = &options.since},
+    {"tag", 0, "WORD", "a word that alone finds the lesson", "lesson", .values = &options.tags},
+    {"role", 0, "NAME", "the one role or type of sub-agent that it is for", "lesson",
+     .value = &options.role},
     {0},
 };
 

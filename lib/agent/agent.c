@@ -2,6 +2,7 @@
 
 #include "agent/delegate.h"
 #include "agent/findings.h"
+#include "agent/lessons.h"
 #include "learn/learn.h"
 #include "json/field.h"
 
@@ -31,7 +32,7 @@ static bool begin_afresh(struct dialogue *investigator, struct error *error) {
     json_t *digests = json_object();
     AUTO_FREE char *system = system_prompt(investigator, digests);
     AUTO_FREE char *opening = brief_opening(bench->inquiry, bench->assignment);
-    dialogue_say(investigator, opening);
+    lessons_say_with(investigator, opening, bench->assignment->request);
     return dialogue_open(investigator, system, digests, error);
 }
 

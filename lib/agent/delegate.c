@@ -68,7 +68,7 @@ static bool call_on(struct dialogue *investigator, const json_t *request, struct
                                 .role = role,
                                 .answer_key = "conclusion",
                                 .share = investigator->share * DELEGATES_SHARE};
-    return part_begin(member, (const char *)contract, opening, error);
+    return part_begin(member, (const char *)contract, opening, field_text(input, "task"), error);
 }
 
 /* With labels in place of ids, so that the investigator can cite what the role saw. */

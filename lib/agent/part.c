@@ -1,10 +1,11 @@
 #include "agent/part.h"
 
+#include "agent/lessons.h"
 #include "learn/learn.h"
 #include "json/field.h"
 
 bool part_begin(struct dialogue *dialogue, const char *contract, const char *opening,
-                struct error *error) {
+                const char *task, struct error *error) {
     const struct role *role = dialogue->role;
     struct inquiry *inquiry = dialogue->bench->inquiry;
     AUTO_FREE char *instructions = redact(&inquiry->redactor, role->instructions, SIZE_MAX / 2);
@@ -21,7 +22,7 @@ bool part_begin(struct dialogue *dialogue, const char *contract, const char *ope
     if (!dialogue_start(dialogue, error) ||
         !dialogue_open(dialogue, system.data, json_object(), error))
         return false;
-    dialogue_say(dialogue, opening);
+    lessons_say_with(dialogue, opening, task);
     return true;
 }
 

@@ -5,10 +5,11 @@
 
 /*
  * Starts a dialogue whose first group is set. contract says what its answer must look like, and
- * stands apart from the role's file so that no edit there can break it.
+ * stands apart from the role's file so that no edit there can break it. task is what it was asked,
+ * or NULL.
  */
 bool part_begin(struct dialogue *dialogue, const char *contract, const char *opening,
-                struct error *error);
+                const char *task, struct error *error);
 
 /* Why it gave no answer, in words to follow "since". */
 const char *part_failure(const struct dialogue *dialogue);

@@ -21,6 +21,7 @@ const struct section_spec config_sections[] = {
     {.type = "posture", .named = true, .keys = posture_keys},
     {.type = "host", .named = true, .keys = host_keys},
     {.type = "memory", .keys = memory_keys, .dispensable = true},
+    {.type = "lessons", .keys = lessons_keys, .dispensable = true},
     {.type = "mcp", .named = true, .keys = mcp_keys, .dispensable = true},
     {.type = "engine", .named = true, .keys = engine_keys},
     {.type = "work", .keys = work_keys},

@@ -53,6 +53,7 @@ bool config_check_host(const struct config *config, struct error *error);
 
 /* In keys_learn.c. */
 extern const struct key_spec memory_keys[];
+extern const struct key_spec lessons_keys[];
 bool config_check_memory(const struct config *config, struct error *error);
 
 /* In keys_mcp.c. */

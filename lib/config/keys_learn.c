@@ -1,4 +1,4 @@
-/* The keys of [memory]; see hookline-memory(7). */
+/* The keys of [memory] and [lessons]; see hookline-memory(7) and hookline-lessons(7). */
 #include "config/keys.h"
 
 enum { MOST_PRECEDENTS = 20 };
@@ -9,6 +9,14 @@ const struct key_spec memory_keys[] = {
     {.name = "precedents", .type = VALUE_NUMBER},
     {.name = "noise", .type = VALUE_CHOICE, .choices = "ruled inferred never"},
     {.name = "recheck", .type = VALUE_DURATION},
+    {0},
+};
+
+const struct key_spec lessons_keys[] = {
+    {.name = "most", .type = VALUE_NUMBER},
+    {.name = "recurs", .type = VALUE_NUMBER},
+    {.name = "compress", .type = VALUE_CHOICE, .choices = "failed all none"},
+    {.name = "output-limit", .type = VALUE_NUMBER},
     {0},
 };
 

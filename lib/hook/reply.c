@@ -11,6 +11,7 @@ void hook_reply_release(struct hook_reply *reply) {
     buffer_release(&reply->reason);
     buffer_release(&reply->context);
     json_decref(reply->input);
+    json_decref(reply->replacement);
     free(reply->rule);
     *reply = (struct hook_reply){0};
 }
@@ -40,6 +41,25 @@ void hook_reply_rewrite(struct hook_reply *reply, const struct hook_event *event
     if (reply->input == NULL)
         reply->input = json_deep_copy(event->input);
     field_set_text(reply->input, key, text);
+}
+
+/* The command has run, so to "block" or "deny" it only puts the reason in place of its output. */
+void hook_reply_replace_output(struct hook_reply *reply, const struct hook_event *event,
+                               const char *text) {
+    const json_t *response = json_object_get(event->payload, "tool_response");
+    if (event->provider == PROVIDER_CODEX || event->provider == PROVIDER_GEMINI) {
+        reply->replacement = json_pack("{s:s, s:o}", "decision",
+                                       event->provider == PROVIDER_CODEX ? "block" : "deny",
+                                       "reason", tree_string(text));
+    } else if (json_is_string(json_object_get(response, "stdout"))) {
+        json_t *shorter = json_deep_copy(response);
+        field_set_text(shorter, "stdout", text);
+        field_set_text(shorter, "stderr", "");
+        reply->replacement = json_pack("{s:{s:s, s:o}}", "hookSpecificOutput", "hookEventName",
+                                       "PostToolUse", "updatedToolOutput", shorter);
+    } else {
+        hook_reply_add_context(reply, text);
+    }
 }
 
 bool hook_takes_context(const struct hook_event *event) {
@@ -84,6 +104,8 @@ static json_t *denial(const struct hook_event *event, const char *reason) {
 }
 
 static json_t *amendment(const struct hook_reply *reply, const struct hook_event *event) {
+    if (reply->replacement != NULL)
+        return json_incref(reply->replacement);
     json_auto_t *specific = json_object();
     field_set_text(specific, "hookEventName", native_name(event));
     if (reply->input != NULL && event->kind == ON_BEFORE_TOOL) {

@@ -12,6 +12,7 @@ struct hook_reply {
     struct buffer reason;  /* Of a denial. */
     struct buffer context; /* Advice or lessons, for the model to read. */
     json_t *input;         /* The whole of the tool's new input, or NULL. */
+    json_t *replacement;   /* The whole answer, where it replaces a tool's output; or NULL. */
     char *rule;            /* The name of what decided, for the record; or NULL. */
 };
 
@@ -29,6 +30,11 @@ void hook_reply_add_context(struct hook_reply *reply, const char *text);
 /* Changes one string of the tool's input and keeps the rest. Only before a tool. */
 void hook_reply_rewrite(struct hook_reply *reply, const struct hook_event *event, const char *key,
                         const char *text);
+
+/* After a shell command: has the model read text in place of the output, or failing that beside it.
+ */
+void hook_reply_replace_output(struct hook_reply *reply, const struct hook_event *event,
+                               const char *text);
 
 /* Whether the provider would show context to its model on this event. */
 bool hook_takes_context(const struct hook_event *event);

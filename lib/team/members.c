@@ -23,7 +23,7 @@ static const unsigned char remedy_contract[] = {
 static bool consult(struct dialogue *member, const char *role, const unsigned char *contract,
                     const struct buffer *opening, struct error *error) {
     member->role = roles_find(&member->bench->roles, role);
-    return part_begin(member, (const char *)contract, opening->data, error) &&
+    return part_begin(member, (const char *)contract, opening->data, NULL, error) &&
            dialogues_run(member, 1, error);
 }
 

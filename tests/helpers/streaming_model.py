@@ -65,7 +65,8 @@ def responses(request, text, calls):
     items = [{"type": "message", "role": "assistant",
               "content": [{"type": "output_text", "text": text}]}] if text else []
     for i, name, given in calls:
-        items.append({"call_id": i, "name": name} | (
+        space, _, name = name.rpartition(".")
+        items.append({"call_id": i, "name": name} | ({"namespace": space} if space else {}) | (
             {"type": "custom_tool_call", "input": given} if isinstance(given, str) else
             {"type": "function_call", "arguments": json.dumps(given)}))
     yield {"type": "response.created", "response": {"id": "resp_1"}}

@@ -1,0 +1,268 @@
+/*
+ * Lines are chosen, never reworded. The start gets a quarter of the room, the failures with the
+ * lines around them a half, and the end, where most tools sum up, whatever is left.
+ */
+#include "lesson/compress.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CUT_MARK " [...]"
+
+enum { LEAST_LIMIT = 400, DEFAULT_LIMIT = 4000, INPUT_LIMIT = 16 * 1024 * 1024 };
+enum { NOTE_SIZE = 28, LINES_BEFORE = 1, LINES_AFTER = 3, FAILURE_LIMIT = 4096 };
+
+/* A cause says what went wrong; a verdict only that something did. */
+enum sign { SIGN_NONE, SIGN_VERDICT, SIGN_CAUSE };
+
+#define CAUSE_WORDS                                                                                \
+    "error fatal panic panicked exception denied refused cannot unable undefined segmentation "    \
+    "assertion"
+#define VERDICT_WORDS "fail failed failure failures failing errors err traceback aborted killed"
+
+static const char *const cause_phrases[] = {"not found", "no such ",   "timed out", "no space left",
+                                            "not ok ",   "could not ", "no rule to"};
+
+struct selection {
+    struct list lines;
+    bool *kept;
+    size_t used;
+    size_t longest; /* How much of one line may stay. */
+};
+
+static void selection_release(struct selection *selection) {
+    list_release(&selection->lines);
+    free(selection->kept);
+}
+
+static size_t escape_length(const char *at) {
+    if (at[1] == '[') {
+        const size_t length = 2 + strspn(at + 2, "0123456789;:?<=> ");
+        return length + (isalpha((unsigned char)at[length]) != 0);
+    }
+    if (at[1] != ']')
+        return 1;
+    const size_t length = 2 + strcspn(at + 2, "\a\033\n");
+    return length + (at[length] == '\a' ? 1 : text_starts(at + length, "\033\\") ? 2 : 0);
+}
+
+static bool is_in_path(char byte) {
+    return isalnum((unsigned char)byte) || (byte != '\0' && strchr("/._-~", byte) != NULL);
+}
+
+/* Adds one line as a terminal would leave it, and returns where the next begins. */
+static const char *add_line(struct buffer *line, const char *at, const char *folder) {
+    size_t size = strlen(folder);
+    while (size > 0 && folder[size - 1] == '/')
+        size--;
+    while (*at != '\0' && *at != '\n') {
+        if (*at == '\033') {
+            at += escape_length(at);
+        } else if (*at == '\r') {
+            at += strspn(at, "\r");
+            if (*at != '\n' && *at != '\0')
+                buffer_cut(line, 0);
+        } else if (*at == '/' && size > 0 && strncmp(at, folder, size) == 0 && at[size] == '/' &&
+                   (line->length == 0 || !is_in_path(line->data[line->length - 1]))) {
+            at += size + 1;
+            buffer_add_text(line, is_in_path(*at) && *at != '/' ? "" : "./");
+        } else {
+            buffer_add(line, at, !iscntrl((unsigned char)*at) || *at == '\t');
+            at++;
+        }
+    }
+    return at + (*at == '\n');
+}
+
+/* "0 errors", "failed: 0" and "src/error.c" are no failures. */
+static bool is_mere_mention(const char *line, const char *word, size_t length) {
+    const char *after = word + length;
+    if (word > line && strchr("/_-", word[-1]) != NULL)
+        return true;
+    if (*after == '_' || *after == '/' || (*after == '.' && isalpha((unsigned char)after[1])))
+        return true;
+    if (word - line >= 2 && text_starts(word - 2, "0 ") &&
+        (word - line == 2 || !isalnum((unsigned char)word[-3])))
+        return true;
+    const char *count = after + strspn(after, ":= ");
+    return count[0] == '0' && !isalnum((unsigned char)count[1]);
+}
+
+static enum sign sign_of_word(const char *word, size_t length) {
+    char lower[64] = {0};
+    for (size_t i = 0; i < length && i < sizeof lower - 1; i++)
+        lower[i] = (char)tolower((unsigned char)word[i]);
+    if (text_among(lower, CAUSE_WORDS) ||
+        (isupper((unsigned char)*word) &&
+         (text_ends(lower, "error") || text_ends(lower, "exception"))))
+        return SIGN_CAUSE;
+    return text_among(lower, VERDICT_WORDS) ? SIGN_VERDICT : SIGN_NONE;
+}
+
+static enum sign sign_of(const char *line) {
+    enum sign sign = SIGN_NONE;
+    if (text_starts(line, "ok ") || strstr(line, " PASSED") != NULL || text_ends(line, "... ok"))
+        return SIGN_NONE;
+    for (size_t i = 0; i < COUNT(cause_phrases); i++) {
+        if (strcasestr(line, cause_phrases[i]) != NULL)
+            return SIGN_CAUSE;
+    }
+    for (const char *at = line; *at != '\0';) {
+        size_t length = 0;
+        while (isalpha((unsigned char)at[length]))
+            length++;
+        const enum sign found = length > 2 ? sign_of_word(at, length) : SIGN_NONE;
+        if (found > sign && !is_mere_mention(line, at, length))
+            sign = found;
+        at += length > 0 ? length : 1;
+    }
+    /* make's "*** [target] Error 1" only passes on what a command has said already. */
+    return sign == SIGN_CAUSE && strstr(line, "*** [") != NULL ? SIGN_VERDICT : sign;
+}
+
+/* Each run of kept lines pays for the note that may follow it. */
+static bool keep(struct selection *selection, size_t index, size_t room) {
+    if (selection->kept[index])
+        return true;
+    const bool joins = (index > 0 && selection->kept[index - 1]) || selection->kept[index + 1];
+    const size_t cost =
+        strnlen(selection->lines.items[index], selection->longest) + 1 + (joins ? 0 : NOTE_SIZE);
+    if (selection->used + cost > room)
+        return false;
+    selection->used += cost;
+    selection->kept[index] = true;
+    return true;
+}
+
+/* The earliest first, since later failures tend to follow from them. */
+static void keep_failures(struct selection *selection, enum sign sign, size_t room) {
+    const size_t count = selection->lines.count;
+    for (size_t i = 0; i < count; i++) {
+        if (sign_of(selection->lines.items[i]) != sign)
+            continue;
+        if (!keep(selection, i, room))
+            return;
+        for (size_t next = i + 1; next < count && next <= i + LINES_AFTER; next++) {
+            if (!keep(selection, next, room))
+                break;
+        }
+        if (i >= LINES_BEFORE)
+            keep(selection, i - LINES_BEFORE, room);
+    }
+}
+
+static void choose(struct selection *selection, size_t limit) {
+    const size_t count = selection->lines.count;
+    selection->longest = limit / 6;
+    for (size_t i = 0; i < count && keep(selection, i, limit / 4);)
+        i++;
+    keep_failures(selection, SIGN_CAUSE, limit * 5 / 8);
+    keep_failures(selection, SIGN_VERDICT, limit * 3 / 4);
+    for (size_t i = count; i > 0 && keep(selection, i - 1, limit);)
+        i--;
+}
+
+/* Returns their size. A private key is the one secret that no single line gives away. */
+static size_t split_lines(struct list *lines, const char *output, const char *folder,
+                          bool hides_keys) {
+    size_t total = 0;
+    for (bool in_key = false; *output != '\0';) {
+        AUTO_BUFFER line = {0};
+        output = add_line(&line, output, folder);
+        const char *text = buffer_text(&line);
+        if (!in_key) {
+            total += line.length + 1;
+            list_add(lines, text);
+        }
+        if (hides_keys && strstr(text, "PRIVATE KEY") != NULL)
+            in_key = strstr(text, "-----BEGIN ") != NULL && strstr(text, "-----END ") == NULL;
+    }
+    return total;
+}
+
+static void add_kept(struct buffer *out, const char *line, size_t longest,
+                     struct redactor *redactor) {
+    AUTO_FREE char *clean = redactor != NULL ? redact(redactor, line, longest) : xstrdup(line);
+    const size_t length = strlen(clean);
+    const bool is_cut = length > longest;
+    buffer_add(out, clean, is_cut ? utf8_fit(clean, length, longest - strlen(CUT_MARK)) : length);
+    buffer_add_text(out, is_cut ? CUT_MARK "\n" : "\n");
+}
+
+void compress_output(struct buffer *out, const char *output, const char *folder, size_t limit,
+                     struct redactor *redactor) {
+    limit = limit > LEAST_LIMIT ? limit : LEAST_LIMIT;
+    AUTO(selection_release) struct selection selection = {.longest = limit};
+    const size_t total = split_lines(&selection.lines, output, folder, redactor != NULL);
+    size_t left_out = 0;
+    selection.kept = xalloc(selection.lines.count + 1, sizeof *selection.kept);
+    if (total > limit)
+        choose(&selection, limit);
+    for (size_t i = 0; i < selection.lines.count; i++) {
+        if (total <= limit || selection.kept[i]) {
+            add_kept(out, selection.lines.items[i], selection.longest, redactor);
+            left_out = 0;
+            continue;
+        }
+        left_out++;
+        if (selection.kept[i + 1] || i + 1 == selection.lines.count)
+            buffer_printf(out, "[%zu line%s left out]\n", left_out, text_plural((int64_t)left_out));
+    }
+}
+
+/* A blank line, or one that an agent puts around a command's own output. */
+static bool is_filler(const char *line) {
+    static const char *const starts[] = {"Exit code",
+                                         "Exit Code:", "Process Group PGID:", "Output: (empty)",
+                                         "Process exited with code"};
+    for (size_t i = 0; i < COUNT(starts); i++) {
+        if (text_starts(line, starts[i]))
+            return true;
+    }
+    return line[strspn(line, " \t")] == '\0';
+}
+
+char *compress_failure(const char *output, const char *folder) {
+    AUTO_BUFFER best = {0};
+    for (enum sign best_sign = SIGN_NONE; *output != '\0' && best_sign != SIGN_CAUSE;) {
+        AUTO_BUFFER line = {0};
+        output = add_line(&line, output, folder);
+        const enum sign sign = sign_of(buffer_text(&line));
+        const bool is_latest = best_sign == SIGN_NONE && !is_filler(buffer_text(&line));
+        if (sign <= best_sign && !is_latest)
+            continue;
+        best_sign = sign;
+        buffer_cut(&best, 0);
+        buffer_add(&best, line.data, utf8_fit(line.data, line.length, FAILURE_LIMIT));
+    }
+    return xstrdup(best.data != NULL ? text_trim(best.data) : "");
+}
+
+size_t compress_limit(const struct config *config) {
+    return (size_t)config_number(config_find(config, "lessons", ""), "output-limit", DEFAULT_LIMIT);
+}
+
+bool compress_input(const struct config *config, struct error *error) {
+    AUTO_BUFFER input = {0};
+    for (ssize_t got; (got = read_into(STDIN_FILENO, &input, 65536)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return fail(error, EX_IOERR, "cannot read the input: %s", strerror(errno));
+        if (input.length > INPUT_LIMIT)
+            return fail(error, EX_DATAERR, "the input is over the limit of 16 MiB");
+    }
+    AUTO_FREE char *folder = path_absolute(".");
+    AUTO_BUFFER text = {0};
+    AUTO_BUFFER brief = {0};
+    utf8_convert(&input);
+    utf8_add_repaired(&text, buffer_text(&input), input.length);
+    compress_output(&brief, buffer_text(&text), folder, compress_limit(config), NULL);
+    fputs(buffer_text(&brief), stdout);
+    return true;
+}

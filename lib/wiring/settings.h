@@ -1,0 +1,29 @@
+/* An agent's settings file. Only its "hooks" member is ever rewritten; every other byte stays. */
+#pragma once
+
+#include "base/buffer.h"
+#include "wiring/provider.h"
+
+struct settings {
+    char *path;
+    bool exists;
+    json_t *tree; /* An object, as is its "hooks" if it has one. */
+
+    struct buffer text;  /* As it is on disk. */
+    struct buffer plain; /* The same with spaces for comments and a byte order mark. */
+};
+
+#define AUTO_SETTINGS AUTO(settings_release) struct settings
+
+void settings_release(struct settings *settings);
+
+/* Fills zeroed settings from provider_path. A file that is missing or blank has none. */
+bool settings_read(struct settings *settings, const struct provider *provider, const char *project,
+                   struct error *error);
+
+/* Replaces the file in one step, with these hooks; if they are empty, with no such member. */
+bool settings_write(const struct settings *settings, const json_t *hooks, struct error *error);
+
+/* The first handler of an event that runs a hook-guard, or NULL. matcher gets that of its group. */
+const json_t *settings_guard(const struct settings *settings, const char *event,
+                             const char **matcher);
