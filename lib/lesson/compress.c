@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define CUT_MARK " [...]"
+#define GEMINI_LEAD "Output: "
 
 enum { LEAST_LIMIT = 400, DEFAULT_LIMIT = 4000, INPUT_LIMIT = 16 * 1024 * 1024 };
 enum { NOTE_SIZE = 28, LINES_BEFORE = 1, LINES_AFTER = 3, FAILURE_LIMIT = 4096 };
@@ -219,9 +220,8 @@ void compress_output(struct buffer *out, const char *output, const char *folder,
 
 /* A blank line, or one that an agent puts around a command's own output. */
 static bool is_filler(const char *line) {
-    static const char *const starts[] = {"Exit code",
-                                         "Exit Code:", "Process Group PGID:", "Output: (empty)",
-                                         "Process exited with code"};
+    static const char *const starts[] = {
+        "Exit code", "Exit Code:", "Process Group PGID:", "(empty)", "Process exited with code"};
     for (size_t i = 0; i < COUNT(starts); i++) {
         if (text_starts(line, starts[i]))
             return true;
@@ -231,6 +231,8 @@ static bool is_filler(const char *line) {
 
 char *compress_failure(const char *output, const char *folder) {
     AUTO_BUFFER best = {0};
+    if (text_starts(output, GEMINI_LEAD))
+        output += strlen(GEMINI_LEAD);
     for (enum sign best_sign = SIGN_NONE; *output != '\0' && best_sign != SIGN_CAUSE;) {
         AUTO_BUFFER line = {0};
         output = add_line(&line, output, folder);
