@@ -23,6 +23,7 @@ static struct {
     bool check;
     struct hook_options hook;
     bool project;
+    bool post;
     bool undo;
     bool dry_run;
     struct list tags;
@@ -156,6 +157,7 @@ static bool wire(bool (*verb)(const struct wiring *, struct error *),
                                  .provider = options.hook.provider,
                                  .config_path = invocation->config_path,
                                  .project = options.project,
+                                 .post = options.post,
                                  .undo = options.undo,
                                  .dry_run = options.dry_run,
                                  .text = cli_prints_text(options.json, options.text)},
@@ -199,7 +201,7 @@ static const struct cli_verb verbs[] = {
      .help = "check your policy file, and print the shipped rules",
      .run = run_policy},
     {.name = "sync",
-     .synopsis = "[--project] [--dry-run] [--undo] [PROVIDER...]",
+     .synopsis = "[--project] [--post] [--dry-run] [--undo] [PROVIDER...]",
      .help = "put the hooks into the settings of claude, codex and gemini",
      .most_operands = CLI_ANY_NUMBER,
      .loads_own_config = true,
@@ -253,6 +255,7 @@ static const struct cli_option option_table[] = {
     {"work", 0, NULL, "go by a work node's rules", "classify policy", .flag = &options.work},
     {"project", 0, NULL, "use the repository's settings, not yours", "sync verify",
      .flag = &options.project},
+    {"post", 0, NULL, "add hook-post's hooks too", "sync print", .flag = &options.post},
     {"dry-run", 0, NULL, "only say what would change", "sync", .flag = &options.dry_run},
     {"undo", 0, NULL, "take the hooks out", "sync", .flag = &options.undo},
     {"since", 0, "DURATION", "look back this far, not 30 days", "analyze", .value = &options.since},

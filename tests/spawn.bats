@@ -184,6 +184,18 @@ by_hand() {
     contains "$stderr" "Stop was not reported"
 }
 
+@test "hook-guard sync --post adds hooks that report; a plain sync keeps them, and --undo does not" {
+    unset GEMINI_CLI_HOME
+    hook-guard sync --post gemini
+    equal "$({ hook-guard sync --post gemini && hook-guard sync gemini; } | grep -c unchanged)" 2
+    command=$(hook-guard print --post gemini | jq -r --slurpfile synced home/.gemini/settings.json \
+        'select(. == $synced[0]).hooks.BeforeTool[1].hooks[0].command')
+    hook-post spawn -- sh -c "$command" <<<'{}'
+    equal "$(stored callback .event | xargs)" "RunStart BeforeTool RunEnd"
+    hook-guard sync --undo gemini
+    lacks "$(cat home/.gemini/settings.json)" hook-
+}
+
 @test "the agent has spawn's input, output, options, signals and exit status" {
     run -2 --separate-stderr hook-post spawn sh -c 'cat; echo "$@" >&2; exit 2' sh -l --help job <<<in
     equal "$output $stderr" "in -l --help job"

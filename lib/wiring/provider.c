@@ -28,6 +28,8 @@ const struct provider providers[] = {
      .variable = "CLAUDE_CONFIG_DIR",
      .gate = "PreToolUse",
      .other_events = "PostToolUse PostToolUseFailure SubagentStart SubagentStop",
+     .post_events = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse "
+                    "PostToolUseFailure Notification SubagentStart SubagentStop Stop StopFailure",
      .shell_tool = "Bash",
      .write_tool = "Write",
      .own_members = "{\"permission_mode\":\"default\",\"tool_use_id\":\"toolu_1\"}",
@@ -39,6 +41,8 @@ const struct provider providers[] = {
      .variable = "CODEX_HOME",
      .gate = "PreToolUse",
      .other_events = "PostToolUse SubagentStart SubagentStop",
+     .post_events = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse "
+                    "SubagentStart SubagentStop Stop",
      .shell_tool = "Bash",
      .write_tool = "apply_patch",
      .own_members = "{\"turn_id\":\"1\",\"transcript_path\":null,\"tool_use_id\":\"call_1\"}",
@@ -53,6 +57,7 @@ const struct provider providers[] = {
      .variable_is_home = true,
      .gate = "BeforeTool",
      .other_events = "AfterTool",
+     .post_events = "SessionStart BeforeAgent BeforeTool Notification AfterTool AfterAgent",
      .shell_tool = "run_shell_command",
      .write_tool = "write_file",
      .own_members = "{\"timestamp\":\"2026-01-01T00:00:00.000Z\"}",
@@ -106,6 +111,30 @@ json_t *provider_hooks(const struct provider *provider, const char *config_path)
     for (size_t i = 0; i < events.count; i++)
         add_event(hooks, provider, events.items[i], command.data, OR_GO_ON);
     return hooks;
+}
+
+json_t *provider_post_hooks(const struct provider *provider) {
+    AUTO_FREE char *program = path_beside_program("hook-post");
+    AUTO_LIST events = {0};
+    list_split(&events, provider->post_events, " ");
+    json_t *hooks = json_object();
+    for (size_t i = 0; i < events.count; i++) {
+        AUTO_BUFFER command = {0};
+        words_add_quoted(&command, program);
+        buffer_printf(&command, " %s", events.items[i]);
+        add_event(hooks, provider, events.items[i], command.data, OR_GO_ON);
+    }
+    return hooks;
+}
+
+bool command_is_synced_post(const char *command) {
+    if (!text_ends(command, OR_GO_ON))
+        return false;
+    AUTO_FREE char *head = xstrndup(command, strlen(command) - strlen(OR_GO_ON));
+    AUTO_LIST words = {0};
+    struct error ignored;
+    return words_split(head, "", &words, &ignored) && words.count == 2 &&
+           text_ends(words.items[0], "/hook-post");
 }
 
 static bool split_guard(const char *command, struct list *words) {

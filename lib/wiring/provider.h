@@ -12,6 +12,7 @@ struct provider {
     bool variable_is_home;    /* or the home that it is in. */
     const char *gate;         /* The event before a tool. */
     const char *other_events; /* With spaces between; the first is that after a tool. */
+    const char *post_events;  /* Those that tell hook-post what a run is doing. */
     const char *shell_tool;
     const char *write_tool;
     const char *own_members; /* JSON, as is the next: what its payloads have besides the usual. */
@@ -32,6 +33,10 @@ json_t *provider_hooks(const struct provider *provider, const char *config_path)
 
 /* Whether a hook's command is just what provider_hooks writes, for any path and configuration. */
 bool command_is_synced(const char *command);
+
+/* The same two for the hook-post beside this program. */
+json_t *provider_post_hooks(const struct provider *provider);
+bool command_is_synced_post(const char *command);
 
 /* The hook-guard that a command starts with, synced or not; else NULL. The caller frees it. */
 char *command_guard_path(const char *command);

@@ -49,6 +49,17 @@ json_t *wiring_hooks(const struct wiring *wiring, const struct provider *provide
     return provider_hooks(provider, path);
 }
 
+static json_t *printed_hooks(const struct wiring *wiring, const struct provider *provider) {
+    json_t *hooks = wiring_hooks(wiring, provider), *groups;
+    json_auto_t *post = wiring->post ? provider_post_hooks(provider) : NULL;
+    const char *event;
+    json_object_foreach (post, event, groups) {
+        if (json_array_extend(json_object_get(hooks, event), groups) != 0)
+            json_object_set(hooks, event, groups);
+    }
+    return hooks;
+}
+
 bool wiring_print(const struct wiring *wiring, struct error *error) {
     AUTO_LIST names = {0};
     if (!wiring_named(wiring, &names, error))
@@ -57,7 +68,7 @@ bool wiring_print(const struct wiring *wiring, struct error *error) {
     for (const struct provider *provider = providers; provider->name != NULL; provider++) {
         if (names.count == 0 || list_has(&names, provider->name))
             json_object_set_new(all, provider->name,
-                                json_pack("{s:o}", "hooks", wiring_hooks(wiring, provider)));
+                                json_pack("{s:o}", "hooks", printed_hooks(wiring, provider)));
     }
     json_dumpf(names.count == 1 ? json_object_get(all, names.items[0]) : all, stdout,
                JSON_INDENT(2));
@@ -65,14 +76,16 @@ bool wiring_print(const struct wiring *wiring, struct error *error) {
     return true;
 }
 
+typedef bool command_test(const char *command);
+
 /* Takes our handlers out of an event's groups, with any group that held nothing else. */
-static size_t remove_synced(json_t *groups) {
+static size_t remove_synced(json_t *groups, command_test *is_ours) {
     size_t removed = 0;
     for (size_t i = json_array_size(groups); i > 0; i--) {
         json_t *handlers = json_object_get(json_array_get(groups, i - 1), "hooks");
         const size_t before = json_array_size(handlers);
         for (size_t j = before; j > 0; j--) {
-            if (command_is_synced(field_text(json_array_get(handlers, j - 1), "command")))
+            if (is_ours(field_text(json_array_get(handlers, j - 1), "command")))
                 json_array_remove(handlers, j - 1);
         }
         removed += before - json_array_size(handlers);
@@ -83,9 +96,10 @@ static size_t remove_synced(json_t *groups) {
 }
 
 /* A group that is as wanted keeps its place, since Codex ties its trust in a hook to that. */
-static void update_event(json_t *hooks, const char *event, json_t *wanted_group) {
+static void update_event(json_t *hooks, const char *event, json_t *wanted_group,
+                         command_test *is_ours) {
     json_auto_t *groups = json_deep_copy(json_object_get(hooks, event));
-    const size_t removed = remove_synced(groups);
+    const size_t removed = remove_synced(groups, is_ours);
     const json_t *group;
     size_t i;
     json_array_foreach (json_object_get(hooks, event), i, group) {
@@ -100,7 +114,8 @@ static void update_event(json_t *hooks, const char *event, json_t *wanted_group)
         json_object_del(hooks, event);
 }
 
-static bool update_hooks(json_t *hooks, json_t *wanted, struct error *error) {
+static bool update_hooks(json_t *hooks, json_t *wanted, command_test *is_ours,
+                         struct error *error) {
     const char *event;
     json_t *groups;
     json_object_foreach (wanted, event, groups) {
@@ -111,7 +126,7 @@ static bool update_hooks(json_t *hooks, json_t *wanted, struct error *error) {
     }
     json_auto_t *events = json_copy(hooks);
     json_object_foreach (events, event, groups)
-        update_event(hooks, event, json_array_get(json_object_get(wanted, event), 0));
+        update_event(hooks, event, json_array_get(json_object_get(wanted, event), 0), is_ours);
     return true;
 }
 
@@ -125,7 +140,10 @@ static bool sync_provider(const struct wiring *wiring, const struct provider *pr
     json_auto_t *before = written != NULL ? json_incref(written) : json_object();
     json_auto_t *hooks = json_deep_copy(before);
     json_auto_t *wanted = wiring->undo ? json_object() : wiring_hooks(wiring, provider);
-    if (!update_hooks(hooks, wanted, error))
+    json_auto_t *post = wiring->undo ? json_object() : provider_post_hooks(provider);
+    if (!update_hooks(hooks, wanted, command_is_synced, error) ||
+        ((wiring->post || wiring->undo) &&
+         !update_hooks(hooks, post, command_is_synced_post, error)))
         return fail_within(error, "%s", settings.path);
     const bool changes = !json_equal(hooks, before);
     if (changes && !wiring->dry_run && !settings_write(&settings, hooks, error))

@@ -10,6 +10,7 @@ struct wiring {
     const char *provider;    /* One more, from --provider; or NULL. */
     const char *config_path; /* What -c gave, or NULL. */
     bool project;            /* The repository's settings, not the user's. */
+    bool post;               /* The hooks of hook-post too. */
     bool undo;
     bool dry_run;
     bool text;

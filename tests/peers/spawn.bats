@@ -16,10 +16,7 @@ setup() {
         "$ROOT/tests/helpers/streaming_model.py" </dev/null
     eventually test -s model/port
     MODEL=http://127.0.0.1:$(cat model/port)
-    jq -n --arg post "$(command -v hook-post)" '{hooks: ($ARGS.positional | map({key: .,
-        value: [{hooks: [{type: "command", command: "\($post) \(.)"}]}]}) | from_entries)}' --args \
-        SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop |
-        tee home/.codex/hooks.json >home/.claude/settings.json
+    env -u CLAUDE_CONFIG_DIR -u CODEX_HOME hook-guard sync --post claude codex
 }
 
 spawned() {
