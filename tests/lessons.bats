@@ -74,7 +74,7 @@ failed() { hook claude PostToolUseFailure '"tool_name":"Bash","tool_input":{"com
 @test "a failure that recurs is drafted once, and reaches an agent only while it is accepted" {
     failed 'cd api && CI=1 make test' '\u001b[31mFAIL\u001b[0m /srv/shop/orders_test.go:12: connection refused after 31ms\nmake: *** [test] Error 1'
     failed 'make test -j4' '0 errors in lint\nFAIL orders_test.go:14: connection refused after 7ms\ntoken=hunter22'
-    hook gemini AfterTool '"tool_name":"run_shell_command","tool_input":{"command":"grep -q x y"},"tool_response":{"llmContent":"Output: (empty)\nExit Code: 1"}'
+    hook gemini AfterTool '"tool_name":"run_shell_command","tool_input":{"command":"grep -q x y"},"tool_response":{"llmContent":"<untrusted_context>\nOutput: (empty)\nExit Code: 1\n</untrusted_context>"}'
     failed 'make test' 'FAIL orders_test.go:14: connection refused after 7ms' ',"is_interrupt":true'
     for _ in 1 2; do failed 'grep -q x y' ''; done
     hook claude PostToolUse '"tool_name":"Bash","tool_input":{"command":"cat a"},"tool_response":{"stdout":"error: PRIVATE"}'

@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #define CUT_MARK " [...]"
-#define GEMINI_LEAD "Output: "
 
 enum { LEAST_LIMIT = 400, DEFAULT_LIMIT = 4000, INPUT_LIMIT = 16 * 1024 * 1024 };
 enum { NOTE_SIZE = 28, LINES_BEFORE = 1, LINES_AFTER = 3, FAILURE_LIMIT = 4096 };
@@ -221,7 +220,8 @@ void compress_output(struct buffer *out, const char *output, const char *folder,
 /* A blank line, or one that an agent puts around a command's own output. */
 static bool is_filler(const char *line) {
     static const char *const starts[] = {
-        "Exit code", "Exit Code:", "Process Group PGID:", "(empty)", "Process exited with code"};
+        "Exit code", "Exit Code:",           "Process Group PGID:",
+        "(empty)",   "</untrusted_context>", "Process exited with code"};
     for (size_t i = 0; i < COUNT(starts); i++) {
         if (text_starts(line, starts[i]))
             return true;
@@ -231,8 +231,9 @@ static bool is_filler(const char *line) {
 
 char *compress_failure(const char *output, const char *folder) {
     AUTO_BUFFER best = {0};
-    if (text_starts(output, GEMINI_LEAD))
-        output += strlen(GEMINI_LEAD);
+    static const char *const gemini_leads[] = {"<untrusted_context>\n", "Output: "};
+    for (size_t i = 0; i < COUNT(gemini_leads); i++)
+        output += text_starts(output, gemini_leads[i]) ? strlen(gemini_leads[i]) : 0;
     for (enum sign best_sign = SIGN_NONE; *output != '\0' && best_sign != SIGN_CAUSE;) {
         AUTO_BUFFER line = {0};
         output = add_line(&line, output, folder);

@@ -66,6 +66,27 @@ check_story() {
     lacks "$(tail -1 model/requests)" '700\n701'
 }
 
+# Its model is a file of answers, so what it would have been sent is read from the chats it keeps.
+@test "Gemini CLI's sub-agent gets its lessons, and a long failure is compressed and recorded" {
+    unshare --net true || skip 'a network namespace needs root'
+    mkdir -p repo "$HOME/.gemini"
+    echo '{"security": {"auth": {"selectedType": "gemini-api-key"}}} // Mine.' >"$HOME/.gemini/settings.json"
+    hook-guard sync gemini
+    jq -nc --arg command "$BUILD" '
+        {functionCall: {name: "invoke_agent", args: {agent_name: "generalist", prompt: "Look into the orders database."}}},
+        {functionCall: {name: "run_shell_command", args: {$command}}},
+        {functionCall: {name: "complete_task", args: {result: {response: "SUBDONE"}}}}, {text: "Done."} |
+        {method: "generateContentStream", response: [{candidates: [{content: {role: "model", parts: [.]}, finishReason: "STOP"}]}]}' >responses
+    background unshare --net sh -c 'touch apart && exec tail -f /dev/null' </dev/null
+    eventually test -e apart
+    agent LINES_AROUND=1000 TMPDIR="$PWD" GEMINI_API_KEY=dummy GEMINI_CLI_TRUST_WORKSPACE=true GEMINI_CLI_NO_RELAUNCH=true \
+        "$MODULES/.bin/gemini" --fake-responses "$PWD/responses" --model gemini-2.5-flash --yolo -p Go.
+    run -0 grep -rh -e 'You are a sub-agent (' -e functionResponse "$HOME/.gemini/tmp"
+    contains "$output" "- $LESSON"
+    [[ $output == *'"error":"The command ran and exited 3.'*'lines left out]\n1000\na.c: error: no b'* ]]
+    equal "$(hook-guard analyze | jq -c '[.type, .detail]')" '["failed","a.c: error: no b"]'
+}
+
 @test "the official SDK lists and calls the tools of hook-guard mcp" {
     NODE_PATH=$MODULES run -0 node "$ROOT/tests/peers/mcp_client.js" \
         '[["check_command", {"command": "git push --force"}], ["search_lessons", {"query": "Is the orders database slow?"}]]'
