@@ -84,10 +84,14 @@ bool danger_check_code(struct survey *survey, const struct step *step, struct er
     return !reads_program || check_strings(survey, step->input, error);
 }
 
-/* In lower case, with single spaces around words, and with no strings. */
+/* In lower case, with single spaces around words, and with no strings or comments. */
 static void add_plain_sql(struct buffer *plain, const char *sql) {
     buffer_add_text(plain, "; ");
     for (bool is_quoted = false; *sql != '\0'; sql++) {
+        if (!is_quoted && text_starts(sql, "-- ")) {
+            sql += strcspn(sql, "\n") - 1;
+            continue;
+        }
         is_quoted ^= *sql == '\'';
         if (is_quoted || (isspace((unsigned char)*sql) && plain->data[plain->length - 1] == ' '))
             continue;

@@ -30,6 +30,7 @@ static const struct {
     {"rm|unlink|shred|rmdir", TOUCH_UNLINK, EVERY, NULL},
     {"rsync --del* !-n|--dry-run", TOUCH_REMOVE, LAST, NULL},
     {"chmod|chown|chgrp|chattr|setfacl -R|--recursive", TOUCH_MODE, EVERY, NULL},
+    {"chmod [46]00|700|644 */.ssh*", TOUCH_NAME, EVERY, NULL},
     {"chmod|chown|chgrp|chattr|setfacl", TOUCH_WRITE, EVERY, NULL},
     {"tee|truncate|touch|sponge|vi|vim|nvim|nano|ed|ex|emacs", TOUCH_WRITE, EVERY, NULL},
     {"sed|gsed|perl|ruby|yq -i|--in-place|--inplace", TOUCH_WRITE, EVERY, NULL},
@@ -38,6 +39,7 @@ static const struct {
     {"dd", TOUCH_WRITE, VALUE, "of"},
     {"curl|sort", TOUCH_WRITE, VALUE, "-o|-[a-zA-Z]*o|--output"},
     {"wget", TOUCH_WRITE, VALUE, "-O|-[a-zA-Z]*O|--output-document"},
+    {"unzip", TOUCH_WRITE, VALUE, "-d"},
     {"tar -x|--extract|x*", TOUCH_WRITE, VALUE, "-C|--directory"},
 };
 
@@ -66,8 +68,9 @@ static bool check_values(struct survey *survey, const struct step *step, const c
                          struct error *error) {
     for (size_t i = 1; i < step->count; i++) {
         const char *value = value_at(step, i, option);
-        AUTO_FREE char *inside =
-            value != NULL && text_is(step->program, "tar") ? xformat("%s/*", value) : NULL;
+        AUTO_FREE char *inside = value != NULL && choices_fit("tar|unzip", step->program)
+                                     ? xformat("%s/*", value)
+                                     : NULL;
         if (value != NULL && !check(survey, inside != NULL ? inside : value,
                                     inside != NULL ? TOUCH_NAME : TOUCH_WRITE, error))
             return false;
@@ -83,6 +86,8 @@ static bool check_transfer(struct survey *survey, const struct step *step,
         target = value_at(step, i, "-t|--target-directory");
     const size_t sources = operands->count - (target == NULL);
     target = target != NULL ? target : operands->items[sources];
+    if (!check(survey, target, TOUCH_WRITE, error))
+        return false;
     const bool moves = text_is(step->program, "mv"), links = text_is(step->program, "ln");
     const bool is_deep =
         moves || links || arguments_have(step->words + 1, "-r|-R|-a|--recursive|--archive");
@@ -99,7 +104,7 @@ static bool check_transfer(struct survey *survey, const struct step *step,
              !check(survey, target, TOUCH_REPLACE, error)))
             return false;
     }
-    return check(survey, target, TOUCH_WRITE, error);
+    return true;
 }
 
 bool danger_check_patch(struct survey *survey, const struct step *step, const char *folder,

@@ -142,6 +142,22 @@ static bool check_commands_given(struct survey *survey, const char *const *words
     return true;
 }
 
+/* To clean named paths is to remove them, and is judged as that. */
+static bool check_clean(struct survey *survey, const char *folder, const char *const *words,
+                        struct error *error) {
+    bool names_paths = false;
+    for (const char *const *word = words + 1;
+         *word != NULL && !arguments_have(words, "-n|--dry-run"); word++) {
+        if (choices_fit("-*|.|./|:*|[*]", *word))
+            continue;
+        names_paths = true;
+        if (!danger_check_path(survey_context(survey), folder, *word, TOUCH_REMOVE, error))
+            return false;
+    }
+    return (names_paths && !arguments_have(words, ".|./|:*|[*]")) ||
+           danger_check_phrases(survey_context(survey), "git", words, error);
+}
+
 bool danger_check_git(struct survey *survey, const struct step *step, struct error *error) {
     AUTO_FREE char *folder = xstrdup(survey_folder(survey));
     const char *const *command = step->words + 1;
@@ -161,6 +177,8 @@ bool danger_check_git(struct survey *survey, const struct step *step, struct err
     AUTO_LIST plain = {0};
     add_plain_words(&plain, command);
     const char *const *words = (const char *const *)plain.items;
+    if (text_is(*command, "clean"))
+        return check_clean(survey, folder, words, error);
     return danger_check_phrases(survey_context(survey), "git", words, error) &&
            (!choices_fit(RUNS_HOOKS, *command) || check_switches(survey, error)) &&
            (!text_is(*command, "config") || check_config(survey, command, error)) &&

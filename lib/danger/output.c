@@ -57,6 +57,14 @@ static const char *print_operand(struct survey *survey, const struct step *step)
     return survey_join(survey, operands_of(step), "\n");
 }
 
+static const char *print_listing(struct survey *survey, const struct step *step) {
+    const char *const *operands = operands_of(step);
+    if (*operands == NULL)
+        return "*";
+    const bool is_folder = !shape_has(*operands, "*?[") && !arguments_have(step->words + 1, "-d");
+    return is_folder ? survey_format(survey, "%s/*", *operands) : print_operand(survey, step);
+}
+
 static const char *print_parent(struct survey *survey, const struct step *step) {
     return survey_format(survey, "%s/..", *operands_of(step) != NULL ? *operands_of(step) : ".");
 }
@@ -72,7 +80,7 @@ const char *survey_found(struct survey *survey, const struct step *step) {
         arguments_have(end,
                        "-*name|-*path|-*regex|-*time|-*min|-newer*|-empty|-size|-xtype|-inum|-perm")
             ? HOLE_NAME
-            : "*";
+            : "**";
     for (const char *const *word = end; *word != NULL && word[1] != NULL; word++) {
         if (choices_fit("-name|-iname", *word) && !choices_fit("!|-not", word[-1]) &&
             !text_is(word[2], "-prune"))
@@ -97,6 +105,7 @@ static const struct {
     {"git rev-parse --git-dir", .text = ".git"},
     {"which|realpath|readlink", .print = print_operand},
     {"command -v", .print = print_operand},
+    {"ls", .print = print_listing},
     {"dirname", .print = print_parent},
     {"find", .print = survey_found},
     {"mktemp", .text = "/tmp/" HOLE_NAME},

@@ -19,9 +19,9 @@
 
 /* What a tool makes again when it is missing, wherever it lies. */
 static const char *const rebuilt[] = {
-    "node_modules",   "__pycache__",    ".cache",          ".venv",    ".tox",
-    ".pytest_cache",  ".mypy_cache",    "_cacache",        "_npx",     "DerivedData",
-    ".gradle/caches", ".m2/repository", ".cargo/registry", "apt/lists"};
+    "node_modules",   "__pycache__",     ".cache",   ".venv",       ".tox",    ".pytest_cache",
+    ".mypy_cache",    "_cacache",        "_npx",     "DerivedData", "pkg/mod", ".gradle/caches",
+    ".m2/repository", ".cargo/registry", "apt/lists"};
 
 static bool is_home_or_above(const char *path) {
     AUTO_FREE char *parent = path_folder(path);
@@ -74,7 +74,9 @@ static bool is_vital(const struct danger *danger, const char *path, enum touch t
         return false;
     AUTO_FREE char *parent = path_folder(path);
     return choices_fit(SYSTEM, path) ||
-           choices_fit("*/.ssh/authorized_keys|*/.ssh/id_*|*/.ssh/[*]|*/.ssh|*/.gnupg*", path) ||
+           choices_fit("*/.ssh/authorized_keys|*/.ssh/id_*|*/.ssh/[*]|*/.ssh|*/.gnupg*|*/.aws/"
+                       "credentials|*/.kube/config",
+                       path) ||
            (touch != TOUCH_WRITE &&
             (is_home_or_above(path) || (text_ends(path, "/*") && is_home_or_above(parent))));
 }
@@ -110,6 +112,8 @@ bool danger_check_path(struct danger *danger, const char *folder, const char *pa
     if (*path == '\0' ||
         choices_fit("/dev/null|/dev/std*|/dev/fd/*|/dev/tty|/proc/self/fd/*", path))
         return true;
+    if (touch == TOUCH_UNLINK && text_ends(path, "/**"))
+        touch = TOUCH_REMOVE; /* Every file at every depth, as find gives them. */
     AUTO_FREE char *written = path_tidy(folder, text_is(path, HOLE_ANY "/") ? HOLE_ANY "/*" : path);
     const char *class = objection(danger, written, touch);
     /* Removing a link leaves what it leads to alone, unless a slash follows its name. */

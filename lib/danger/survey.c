@@ -81,6 +81,12 @@ const char *survey_lookup(const struct survey *survey, const char *name) {
     return variable != NULL ? variable->value : NULL;
 }
 
+/* Kept among the variables, under the whole path. */
+const char *survey_contents(const struct survey *survey, const char *path) {
+    AUTO_FREE char *whole = path_tidy(survey->scope.folder, path);
+    return survey_lookup(survey, whole);
+}
+
 const char *survey_variable(const struct survey *survey, const char *name) {
     const char *value = survey_lookup(survey, name);
     return value != NULL ? value : "";
@@ -180,16 +186,19 @@ static bool walk_simple(struct survey *survey, const struct command *command) {
     return true;
 }
 
-static bool walk_redirects(struct survey *survey, const struct redirect *redirect) {
+static bool walk_redirects(struct survey *survey, const struct redirect *redirect,
+                           const char **file) {
     for (; redirect != NULL; redirect = redirect->next) {
         const char *target;
         if (!survey_expand_text(survey, redirect->target->parts, &target))
             return false;
-        const char *piped = survey_lookup(survey, target);
+        const char *piped = survey_contents(survey, target);
+        if (redirect->type == REDIRECT_WRITE && redirect->descriptor == 1)
+            *file = target;
         if (redirect->type == REDIRECT_TEXT)
             survey->input = target;
         else if (redirect->type == REDIRECT_READ)
-            survey->input = *target == '/' && piped != NULL ? piped : HOLE_ANY;
+            survey->input = piped != NULL ? piped : HOLE_ANY;
         else if (target[strspn(target, redirect->type == REDIRECT_COPY ? "0123456789-" : "")] !=
                      '\0' &&
                  survey->surveyor->write != NULL &&
@@ -269,6 +278,12 @@ static bool walk_compound(struct survey *survey, const struct command *command) 
     return walked;
 }
 
+static void keep_contents(struct survey *survey, const char *file) {
+    AUTO_FREE char *whole = path_tidy(survey->scope.folder, file);
+    if (!shape_has(survey->output, HOLE_OUTSIDE) && !text_starts(whole, "/dev/"))
+        survey_bind(survey, survey_format(survey, "%s", whole), survey->output);
+}
+
 static bool walk(struct survey *survey, const struct command *command) {
     static bool (*const walkers[])(struct survey *, const struct command *) = {
         [COMMAND_SIMPLE] = walk_simple,
@@ -276,11 +291,16 @@ static bool walk(struct survey *survey, const struct command *command) {
         [COMMAND_FOR] = walk_for,
         [COMMAND_FUNCTION] = walk_function,
     };
-    const char *const input = survey->input;
+    const char *const input = survey->input, *file = NULL;
+    const bool was_filter = survey->is_filter;
     survey->depth++;
-    const bool walked =
-        survey_spend(survey, 16) && walk_redirects(survey, command->redirects) &&
-        (walkers[command->type] != NULL ? walkers[command->type] : walk_compound)(survey, command);
+    bool walked = survey_spend(survey, 16) && walk_redirects(survey, command->redirects, &file);
+    survey->is_filter |= file != NULL;
+    walked = walked && (walkers[command->type] != NULL ? walkers[command->type]
+                                                       : walk_compound)(survey, command);
+    if (walked && file != NULL)
+        keep_contents(survey, file);
+    survey->is_filter = was_filter;
     survey->depth--;
     survey->input = input;
     return walked;

@@ -20,7 +20,7 @@ struct step {
     const struct span *sources; /* Where each was written; see survey_offset. */
     size_t count;
     const char *input; /* What it is given on stdin. */
-    bool is_filter;    /* Another command takes its output. */
+    bool is_filter;    /* Another command, or a file, takes its output. */
     bool is_wrapped;
 };
 

@@ -63,6 +63,8 @@ void survey_bind(struct survey *survey, const char *name, const char *value);
 bool survey_bind_word(struct survey *survey, const char *word); /* Says whether it is NAME=VALUE. */
 void survey_bind_arguments(struct survey *survey, const char *const *words);
 const char *survey_lookup(const struct survey *survey, const char *name); /* NULL if unknown. */
+/* What the command itself has put in a file, or NULL. */
+const char *survey_contents(const struct survey *survey, const char *path);
 void survey_move(struct survey *survey, const char *folder);
 bool survey_subshell(struct survey *survey, const struct command *command);
 bool survey_eval(struct survey *survey, const char *text); /* In this shell. */

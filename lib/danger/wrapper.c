@@ -44,6 +44,7 @@ static const struct wrapper wrappers[] = {
     {"docker|podman|nerdctl|docker-compose|kubectl|oc", "exec",
      .valued = "-[euwcn]|--env|--user|--workdir|--container|--namespace", .operands = 1,
      .is_elsewhere = true},
+    {"tmux", "new|new-session|new-window|split-window", .valued = "-[cnstxy]", .joins = true},
     {"git", "foreach", .joins = true},
 };
 
@@ -113,11 +114,11 @@ static bool run_shell(struct survey *survey, const struct step *step) {
             at + 1 < step->count && choices_fit("[-+][oO]|-[a-z]*o|--rcfile|--init-file", *option);
     }
     const char *operand = step->words[at];
-    const char *text = has_text ? operand
-                       : operand == NULL || reads_input || text_is(operand, "/dev/stdin")
-                           ? step->input
-                       : *operand == '/' ? survey_lookup(survey, operand)
-                                         : NULL;
+    const char *text = operand;
+    if (!has_text && (operand == NULL || reads_input || text_is(operand, "/dev/stdin")))
+        text = step->input;
+    else if (!has_text)
+        text = survey_contents(survey, operand);
     if (text == NULL)
         return true;
     const struct scope outer = survey->scope;
@@ -262,7 +263,17 @@ static size_t start_of(const struct wrapper *wrapper, const struct step *step) {
     return 0;
 }
 
+static const char *script_just_written(const struct survey *survey, const char *program) {
+    const char *text = strchr(program, '/') != NULL ? survey_contents(survey, program) : NULL;
+    AUTO_FREE char *first =
+        xstrndup(text != NULL ? text : "", text != NULL ? strcspn(text, "\n") : 0);
+    return choices_fit("#!*sh", first) ? text : NULL;
+}
+
 bool survey_inside(struct survey *survey, const struct step *step) {
+    const char *script = script_just_written(survey, step->words[0]);
+    if (script != NULL)
+        return survey_script(survey, script, step->input);
     for (size_t i = 0; i < COUNT(runners); i++) {
         if (choices_fit(runners[i].programs, step->program))
             return runners[i].run(survey, step);

@@ -73,6 +73,6 @@ void rulebook_release(struct rulebook *book) {
 bool rulebook_says(const struct rulebook *book, const char *key, const char *word) {
     AUTO_LIST words = {0};
     for (size_t i = 0; i < book->count; i++)
-        list_split(&words, config_text(config_find(book->files[i], "guard", ""), key, ""), ", \t");
+        config_list(config_find(book->files[i], "guard", ""), key, &words);
     return list_has(&words, word);
 }

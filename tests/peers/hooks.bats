@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# The real agent CLIs with hook-guard as their hook, against a scripted model. Each has an empty
+# HOME, a dummy key, and a network that is only loopback. Every command only makes a scratch file.
+# shellcheck disable=SC2154,SC2016 # bats sets output; some arguments only look like shell.
+
+load ../agent
+
+MODULES=$(realpath -m "$ROOT/build/peers/node_modules")
+COMMANDS=('touch passed' 'touch refused; git commit --no-verify' 'mark original')
+
+setup() {
+    common_setup
+    [ -d "$MODULES/@openai/codex" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
+    unshare --net true || skip 'a network namespace needs root'
+    mkdir -p model app "$HOME"/.{claude,codex,gemini}
+    configure <<<$'[rule mark]\ncommand = mark\nrewrite = touch rewritten'
+    background unshare --net sh -c 'ip link set lo up && exec python3 "$0" model' \
+        "$ROOT/tests/helpers/streaming_model.py" </dev/null
+    eventually test -s model/port
+    MODEL=http://127.0.0.1:$(cat model/port)
+}
+
+# hooks EVENT prints the settings that all three nest alike. The provider is left to be recognised.
+hooks() {
+    printf '"hooks":{"%s":[{"hooks":[{"type":"command","command":"%s"}]}]}' "$1" "$(command -v hook-guard)"
+}
+
+# plan TOOL MEMBER has the model ask for each of the commands, and then stop.
+plan() {
+    jq -n --arg tool "$1" --arg member "$2" \
+        '{turns: [($ARGS.positional[] | {calls: [[$tool, {($member): .}]]}), {text: "Done."}]}' \
+        --args "${COMMANDS[@]}" >model/plan
+}
+
+agent() {
+    nsenter --target "$PID" --net env -i -C app PATH="$PATH" HOME="$HOME" SHELL=/bin/bash \
+        HOOK_CONFIG="$HOOK_CONFIG" HOOK_STATE="$HOOK_STATE" "$@" </dev/null
+}
+
+was_obeyed_by() {
+    equal "$(cd app && echo *)" 'original passed rewritten'
+    equal "$(stored call '"\(.provider):\(.decision)"' | xargs)" "$1:pass $1:deny $1:rewrite"
+}
+
+@test "Claude Code does not run a refused command, and runs a rewritten one as rewritten" {
+    echo "{$(hooks PreToolUse)}" >"$HOME/.claude/settings.json"
+    plan Bash command
+    agent ANTHROPIC_BASE_URL="$MODEL" ANTHROPIC_API_KEY="$KEY" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+        "$MODULES"/@anthropic-ai/claude-code-linux-*/claude -p go --model test-model --allowedTools Bash
+    was_obeyed_by claude
+    grep -q 'mend what they report' model/requests
+}
+
+@test "neither silence nor a rewrite spares a command Claude Code's own permission check" {
+    echo "{$(hooks PreToolUse)}" >"$HOME/.claude/settings.json"
+    plan Bash command
+    agent ANTHROPIC_BASE_URL="$MODEL" ANTHROPIC_API_KEY="$KEY" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+        "$MODULES"/@anthropic-ai/claude-code-linux-*/claude -p go --model test-model --permission-mode dontAsk
+    equal "$(ls app) $(stored call .decision | xargs)" ' pass deny rewrite'
+}
+
+@test "Codex does not run a refused command, and runs a rewritten one as rewritten" {
+    echo "{$(hooks PreToolUse)}" >"$HOME/.codex/hooks.json"
+    printf '%s\n' 'model = "test-model"' 'model_provider = "mock"' '[model_providers.mock]' 'name = "mock"' \
+        "base_url = \"$MODEL/v1\"" 'wire_api = "responses"' 'env_key = "MOCK_KEY"' >"$HOME/.codex/config.toml"
+    plan exec_command cmd
+    agent MOCK_KEY="$KEY" "$MODULES/.bin/codex" exec --skip-git-repo-check --dangerously-bypass-hook-trust \
+        --sandbox danger-full-access go
+    was_obeyed_by codex
+    grep -q 'mend what they report' model/requests
+}
+
+@test "Gemini CLI does not run a refused command, and runs a rewritten one as rewritten" {
+    echo "{$(hooks BeforeTool),"'"security":{"auth":{"selectedType":"gemini-api-key"}}}' >"$HOME/.gemini/settings.json"
+    jq -nc '($ARGS.positional[] | {functionCall: {name: "run_shell_command", args: {command: .}}}), {text: "Done."} |
+        {method: "generateContentStream", response: [{candidates: [{content: {role: "model", parts: [.]}, finishReason: "STOP"}]}]}' \
+        --args "${COMMANDS[@]}" >responses
+    agent GEMINI_API_KEY=dummy GEMINI_CLI_TRUST_WORKSPACE=true GEMINI_CLI_NO_RELAUNCH=true "$MODULES/.bin/gemini" \
+        --fake-responses "$PWD/responses" --model gemini-2.5-flash --yolo -p go
+    was_obeyed_by gemini
+}
