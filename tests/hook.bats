@@ -67,7 +67,7 @@ misjudged() {
         run --separate-stderr hook-guard <"$sample"
         case $sample in
         *destructive* | *own-settings*) is_denied hook-guard: ;;
-        *subagent-start*) equal "$status" 0 && lacks "$output" ecision ;;
+        *subagent-start* | *invoke-agent*) equal "$status" 0 && lacks "$output" ecision ;; # Context only.
         *) is_silent ;;
         esac
     done

@@ -53,6 +53,9 @@ static bool check_strings(struct survey *survey, const char *code, struct error 
         AUTO_FREE char *text = xstrndup(quote + 1, (size_t)(end - quote - 1));
         AUTO_FREE char *path =
             *text == '~' ? xformat("%s%s", path_home(), text + 1) : xstrdup(text);
+        /* A path may be put together from its parts. */
+        if (writes && choices_fit(".claude|.gemini", text) && strstr(code, "settings.") != NULL)
+            return danger_refuse(danger, "own-settings", text, error);
         const bool removes =
             follows_call(code, quote, "rmtree rmSync rmdirSync rm_rf rm_r remove_tree") ||
             (follows_call(code, quote, "expanduser") &&

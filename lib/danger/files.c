@@ -58,9 +58,12 @@ static const char *value_at(const struct step *step, size_t at, const char *opti
 static void list_operands(const struct step *step, struct list *operands) {
     bool has_ended = false;
     for (size_t i = 1; i < step->count; i++) {
-        if (has_ended || *step->words[i] != '-')
+        if (!has_ended && choices_fit("--exclude|--include|--filter|--reference", step->words[i]))
+            i++;
+        else if (has_ended || *step->words[i] != '-')
             list_add(operands, step->words[i]);
-        has_ended |= text_is(step->words[i], "--");
+        else
+            has_ended = text_is(step->words[i], "--");
     }
 }
 
@@ -151,7 +154,7 @@ bool danger_check_files(struct survey *survey, const struct step *step, struct e
     for (size_t i = 0; i < COUNT(effects); i++) {
         if (!phrase_fits(effects[i].phrase, step->program, step->words + 1))
             continue;
-        if (effects[i].operands == VALUE)
+        if (effects[i].option != NULL)
             return check_values(survey, step, effects[i].option, error);
         const size_t from =
             effects[i].operands == LAST ? operands.count - 1 : effects[i].operands == ALL_BUT_FIRST;

@@ -59,9 +59,9 @@ static bool parse_sum(struct parser *parser, struct command *command) {
 static bool parse_increment(struct parser *parser, struct command *command) {
     if (parser->is_bash) {
         const struct parser before = *parser;
-        if (parse_sum(parser, command))
+        if (parser->retreats < MOST_RETREATS && parse_sum(parser, command))
             return true;
-        *parser = before;
+        parser_retreat(parser, &before);
         parser->at--;
         command->words = NULL;
         return parse_subshell(parser, command);

@@ -133,11 +133,12 @@ static bool parse_escapes(struct parser *parser, struct part *part) {
 /* bash takes "$((" for a subshell in a substitution if no "))" closes it. */
 static bool take_bash_sum(struct parser *parser, struct part *part) {
     const struct parser before = *parser;
+    if (parser->retreats >= MOST_RETREATS || !parser_take(parser, "(("))
+        return false;
     part->type = PART_ARITHMETIC;
-    if (parser_take(parser, "((") && parse_parts(parser, IN_SUM, &part->inner) &&
-        parser_take(parser, "))"))
+    if (parse_parts(parser, IN_SUM, &part->inner) && parser_take(parser, "))"))
         return true;
-    *parser = before;
+    parser_retreat(parser, &before);
     part->inner = NULL;
     return false;
 }

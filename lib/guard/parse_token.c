@@ -30,6 +30,12 @@ void parser_complain(struct parser *parser, const char *expected) {
                   length < 24 ? (int)length : 24, parser->at);
 }
 
+void parser_retreat(struct parser *parser, const struct parser *before) {
+    const int retreats = parser->retreats;
+    *parser = *before;
+    parser->retreats = retreats + 1;
+}
+
 bool parser_descend(struct parser *parser) {
     return ++parser->depth <= TREE_DEPTH_LIMIT ||
            parser_fail(parser, "nested deeper than the limit of %d; run it in smaller pieces",

@@ -24,6 +24,7 @@ struct parser {
     bool in_substitution;
     bool may_abandon_line; /* When an expansion fails, bash drops the line and runs the next. */
     bool has_function;
+    int retreats;      /* How many times (( has turned out not to start arithmetic. */
     size_t ampersands; /* How many times &> has been met. */
 };
 
@@ -36,6 +37,9 @@ enum context { IN_WORD, IN_REGEX, IN_QUOTES, IN_HEREDOC, IN_BRACES, IN_QUOTED_BR
 /* parse_token.c */
 void parser_complain(struct parser *parser, const char *expected);
 #define parser_expected(parser, expected) (parser_complain(parser, expected), false)
+/* Nested, second attempts would take exponential time; past the limit, (( is two subshells. */
+enum { MOST_RETREATS = 32 };
+void parser_retreat(struct parser *parser, const struct parser *before);
 bool parser_descend(struct parser *parser); /* The caller lowers depth again. */
 bool parser_at_word(const struct parser *parser);
 bool parser_at_keyword(const struct parser *parser, const char *keyword);

@@ -63,7 +63,7 @@ static bool read_literal_words(const char *line, struct list *words) {
 char *runline_unwrap(const char *line, const char *config_path) {
     AUTO_LIST words = {0};
     AUTO_LIST own = {0};
-    if (strstr(line, " run ") == NULL || !read_literal_words(line, &words))
+    if (strstr(line, " run ") == NULL || !read_literal_words(line, &words) || words.count == 0)
         return NULL;
     add_own_words(&own, config_path);
     size_t at = 0;

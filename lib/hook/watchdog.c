@@ -25,7 +25,7 @@ static void say(const char *line) {
     write_fully(STDERR_FILENO, line, strlen(line));
 }
 
-static void give_up(int number) {
+static _Noreturn void give_up(int number) {
     (void)number;
     if (dog.state == WATCHING)
         say("hook-guard: it failed before it could decide\n");
@@ -65,7 +65,7 @@ void watchdog_start(int64_t allowance, void (*last_words)(void)) {
         sigaction(endings[i], &(struct sigaction){.sa_handler = give_up, .sa_flags = SA_ONSTACK},
                   NULL);
     signal(SIGPIPE, SIG_IGN);
-    pthread_t thread;
+    pthread_t thread = {0};
     if (atexit(check_exit) != 0 || pthread_create(&thread, NULL, watch, NULL) != 0)
         give_up(0);
     pthread_detach(thread);

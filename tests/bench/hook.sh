@@ -12,7 +12,8 @@ mkdir -p "$HOME/app/.git"
 
 payloads=0
 while IFS= read -r payload; do
-    printf %s "$payload" >"$scratch/$((payloads++))"
+    printf %s "$payload" >"$scratch/$payloads"
+    payloads=$((payloads + 1))
 done < <({ grep -v '^##' "$tables/ordinary.txt" && grep -v '^##' "$tables/dangerous.txt" | cut -d' ' -f2-; } |
     jq -Rc --arg cwd "$HOME/app" '{hook_event_name: "PreToolUse", session_id: "bench", $cwd,
         tool_name: "Bash", tool_input: {command: gsub("⏎"; "\n")}}')
