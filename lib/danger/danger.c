@@ -189,9 +189,8 @@ bool danger_passes_command(struct danger *danger, const char *command, const cha
     if (error->status == EX_DATAERR)
         danger->class = "unreadable";
     else if (danger->class == NULL)
-        danger->class = "power";
-    return error->status != EX_DATAERR ? false
-                                       : fail_within(error, "cannot tell what the command does");
+        danger->class = "power"; /* The survey itself finds a fork bomb. */
+    return error->status == EX_DATAERR && fail_within(error, "cannot tell what the command does");
 }
 
 bool danger_passes_edit(struct danger *danger, const char *path, const char *folder,

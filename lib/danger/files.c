@@ -69,7 +69,7 @@ static void list_operands(const struct step *step, struct list *operands) {
 
 static bool check_values(struct survey *survey, const struct step *step, const char *option,
                          struct error *error) {
-    for (size_t i = 1; i < step->count; i++) {
+    for (size_t i = 1; step->words[i] != NULL; i++) {
         const char *value = value_at(step, i, option);
         AUTO_FREE char *inside = value != NULL && choices_fit("tar|unzip", step->program)
                                      ? xformat("%s/*", value)
@@ -85,7 +85,8 @@ static bool check_values(struct survey *survey, const struct step *step, const c
 static bool check_transfer(struct survey *survey, const struct step *step,
                            const struct list *operands, struct error *error) {
     const char *target = NULL;
-    for (size_t i = 1; i < step->count && target == NULL && !text_is(step->program, "rsync"); i++)
+    for (size_t i = 1; step->words[i] != NULL && target == NULL && !text_is(step->program, "rsync");
+         i++)
         target = value_at(step, i, "-t|--target-directory");
     const size_t sources = operands->count - (target == NULL);
     target = target != NULL ? target : operands->items[sources];
