@@ -31,7 +31,7 @@ DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
 EXAMPLES = $(shell find examples cron -type f)
 BRIEFS = $(patsubst %,$(BUILD)/share/doc/hookline/%,$(wildcard cron/*.md))
 PAGES = $(notdir $(wildcard man/*.[157]))
-EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard $(addprefix lib/*/*.,conf md html css js svg)))
+EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard $(addprefix lib/*/*.,conf md html css js svg png)))
 
 all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%) $(BRIEFS)
 

@@ -74,9 +74,10 @@ static bool run_issue(const struct invocation *invocation, struct error *error) 
 
 static bool run_revoke(const struct invocation *invocation, struct error *error) {
     AUTO_LEDGER *ledger = NULL;
+    AUTO_FREE char *revoker = user_name(getuid());
     return open_tokens(&ledger, invocation->config, LEDGER_EXISTING, error) &&
-           access_revoke(ledger, invocation->operands[0], error) && ledger_commit(ledger, error) &&
-           ledger_sync(ledger, error);
+           access_revoke(ledger, invocation->operands[0], revoker, error) &&
+           ledger_commit(ledger, error) && ledger_sync(ledger, error);
 }
 
 static void print_token(const json_t *token) {

@@ -28,6 +28,8 @@ records() { sql 'SELECT count(*) FROM records'; }
     for address in "${PAGES[@]}" "episode?id=$EPISODE" "record?id=$REPORT" nonesuch; do
         equal "$(ask "/$address" -b "hookline_board=$TOKEN") $(wc -c <reply)" '303 0'
     done
+    equal "$(ask /approvals/ -L) $(ask /board/sign-in -L) $(ask /icon.png)" '404 404 200'
+    cmp reply "$ROOT/lib/board/icon.png"
     equal "$(ask "/fix?id=$PROPOSAL" -L)" 200
     lacks "$(<reply)" Queue
     next=$(field next)
@@ -48,8 +50,14 @@ records() { sql 'SELECT count(*) FROM records'; }
     equal "$(page '') $(decide approve) $(ask /sign-in -d "token=$TOKEN") $(count press)" '303 403 403 0'
     run -66 hook-board revoke oncall
     run -64 hook-board issue 'two words'
+    equal "$(stored access '[.action, .holder, .actor] | join(" ")')" \
+        "issued board:oncall $(id -un)"$'\n'"revoked board:oncall $(id -un)"
+    hook-ledger export --since 1h exported >/dev/null
+    grep -rq 'revoked the token of board:oncall' exported
 
     sign_in oncall
+    page 'audit?show=people'
+    shows 'revoked the token of board:oncall'
     hook-board issue oncall >/dev/null
     equal "$(page '') $(ask /sign-in -d "token=$TOKEN")" '303 403'
     sign_in oncall
@@ -115,6 +123,7 @@ manifest-src self; form-action self; base-uri none; frame-ancestors none"
 }
 
 @test "a form acts only with its session's key and from the board, and only once if sent twice" {
+    clock 09:00:00 # However slow the machine, the second form is in time.
     begin
     form="action=follow-up&target=$REPORT&text=Why%3F%0D%0ASay."
     mine=$FORM_KEY
@@ -216,6 +225,19 @@ manifest-src self; form-action self; base-uri none; frame-ancestors none"
     decide approve
     carry
     equal "$(stored execution '[.outcome, .actor, .endorsed_by]')" '["done","second","oncall"]'
+}
+
+@test "when more fixes wait than a page holds, it leads to the rest" {
+    begin
+    page approvals
+    lacks "$(<reply)" 'has the rest'
+    alerts 1 50 '{rule: "Queue\(.)"}' >events
+    sed -i 's/^for = .*/for = rule=~"Queue.*"/' runbooks/queue/SKILL.md
+    hook-judge <events | hook-probe >/dev/null
+    page approvals
+    equal "$(grep -c 'Review and decide' reply)" 50
+    page "$(link '\./\?show=waiting' | cut -c3-)"
+    shows "episode?id=$EPISODE"
 }
 
 @test "acknowledging, ruling and silencing are presses that the judge acts on" {

@@ -1,7 +1,7 @@
 #include "board/access.h"
 
 #include "ledger/sql.h"
-#include "record/record.h"
+#include "ledger/store.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -49,19 +49,32 @@ static bool end_sessions(struct ledger *ledger, const char *name, struct error *
     return sql_write(ledger, error, "DELETE FROM board_sessions WHERE name = ?", "t", name);
 }
 
+static bool record_change(struct ledger *ledger, const char *action, const char *name,
+                          const char *actor, struct error *error) {
+    json_auto_t *change = record_new("access", id_fresh().text);
+    AUTO_FREE char *holder = xformat(BOARD_ACTOR "%s", name);
+    field_set_text(change, "action", action);
+    field_set_text(change, "holder", holder);
+    field_set_text(change, "actor", actor);
+    return store_tree(ledger, change, error);
+}
+
 bool access_issue(struct ledger *ledger, const char *name, const char *issuer,
                   struct access_secret *token, struct error *error) {
     *token = fresh_secret();
     const struct digest_text digest = seal("token", token->text);
     return check_name(name, error) && end_sessions(ledger, name, error) &&
            sql_write(ledger, error, "REPLACE INTO board_tokens VALUES (?, ?, ?, ?)", "ttit", name,
-                     digest.text, clock_now(), issuer);
+                     digest.text, clock_now(), issuer) &&
+           record_change(ledger, "issued", name, issuer, error);
 }
 
-bool access_revoke(struct ledger *ledger, const char *name, struct error *error) {
+bool access_revoke(struct ledger *ledger, const char *name, const char *revoker,
+                   struct error *error) {
     return end_sessions(ledger, name, error) &&
            sql_write(ledger, error, "DELETE FROM board_tokens WHERE name = ?", "t", name) &&
-           (sql_changes(ledger) > 0 || fail(error, EX_NOINPUT, "\"%s\" has no token", name));
+           (sql_changes(ledger) > 0 || fail(error, EX_NOINPUT, "\"%s\" has no token", name)) &&
+           record_change(ledger, "revoked", name, revoker, error);
 }
 
 bool access_list(struct ledger *ledger, json_t *tokens, struct error *error) {

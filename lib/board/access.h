@@ -25,10 +25,14 @@ struct visitor {
 
 bool access_prepare(struct ledger *ledger, struct error *error);
 
-/* All that write do so in the open batch. These two end the person's token and its sessions. */
+/*
+ * All that write do so in the open batch. These two end the person's token and its sessions, and
+ * store an "access" record.
+ */
 bool access_issue(struct ledger *ledger, const char *name, const char *issuer,
                   struct access_secret *token, struct error *error);
-bool access_revoke(struct ledger *ledger, const char *name, struct error *error);
+bool access_revoke(struct ledger *ledger, const char *name, const char *revoker,
+                   struct error *error);
 
 /* Appends a "token" record for each person: name, actor, at, issuer and sessions. */
 bool access_list(struct ledger *ledger, json_t *tokens, struct error *error);

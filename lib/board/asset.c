@@ -40,6 +40,11 @@ static const unsigned char script[] = {
 static const unsigned char icon[] = {
 #include "board/icon.svg.inc"
     0};
+/* The same at 180 pixels with square corners, for iOS, which takes no SVG and rounds them itself.
+ */
+static const unsigned char touch_icon[] = {
+#include "board/icon.png.inc"
+    0};
 
 static const char manifest[] =
     "{\"name\": \"hookline\", \"short_name\": \"hookline\", \"start_url\": \"./\","
@@ -50,12 +55,14 @@ static const char manifest[] =
 static const struct {
     const char *name;
     const char *type;
-    const void *text;
+    const void *bytes;
+    size_t size; /* With a NUL at the end. */
 } files[] = {
-    {"style.css", "text/css; charset=utf-8", style},
-    {"live.js", "text/javascript; charset=utf-8", script},
-    {"icon.svg", "image/svg+xml", icon},
-    {"manifest.json", "application/manifest+json", manifest},
+    {"style.css", "text/css; charset=utf-8", style, sizeof style},
+    {"live.js", "text/javascript; charset=utf-8", script, sizeof script},
+    {"icon.svg", "image/svg+xml", icon, sizeof icon},
+    {"icon.png", "image/png", touch_icon, sizeof touch_icon},
+    {"manifest.json", "application/manifest+json", manifest, sizeof manifest},
 };
 
 static void index_templates(json_t *index, const char *text) {
@@ -86,7 +93,7 @@ bool asset_serve(const char *name, struct http_reply *reply) {
     for (size_t i = 0; i < COUNT(files); i++) {
         if (!text_is(files[i].name, name))
             continue;
-        buffer_add_text(http_reply_begin(reply, 200, files[i].type), files[i].text);
+        buffer_add(http_reply_begin(reply, 200, files[i].type), files[i].bytes, files[i].size - 1);
         http_reply_header(reply, "Cache-Control", "max-age=604800");
         http_reply_header(reply, "Content-Security-Policy", "default-src 'none'");
         return true;

@@ -24,10 +24,17 @@ function counterpart(start, fresh) {
   return null;
 }
 
+// What is kept only for the typing in it must not go on offering its buttons.
+function lapse(element) {
+  element.classList.add("lapsed");
+  for (const button of element.querySelectorAll("button")) button.remove();
+}
+
 function discard(from, until) {
   while (from && from !== until) {
     const next = from.nextSibling;
-    if (!holdsTyping(from)) from.remove();
+    if (holdsTyping(from)) lapse(from);
+    else from.remove();
     from = next;
   }
 }

@@ -6,7 +6,6 @@
 #include "judge/ruling.h"
 #include "judge/silence.h"
 #include "run/case.h"
-#include "view/board.h"
 
 #include <stdlib.h>
 
@@ -42,15 +41,30 @@ const struct page *page_find(const char *name) {
     return NULL;
 }
 
-bool page_fill(const struct page *page, const struct visit *visit, struct error *error) {
+bool page_view_board(const struct visit *visit, const struct board_query *query, json_t **board,
+                     struct error *error) {
+    if (!view_board(visit->ledger, visit->config, query, board, error))
+        return false;
+    field_copy(visit->page, *board, "waiting");
+    return true;
+}
+
+static bool add_waiting(const struct visit *visit, struct error *error) {
     json_auto_t *waiting = NULL;
-    struct error frozen;
+    if (json_object_get(visit->page, "waiting") != NULL)
+        return true;
     if (!view_waiting(visit->ledger, visit->config, &waiting, error))
         return false;
     field_copy(visit->page, waiting, "waiting");
+    return true;
+}
+
+bool page_fill(const struct page *page, const struct visit *visit, struct error *error) {
+    struct error frozen;
     if (!freeze_check(visit->ledger, &frozen))
         field_set_text(visit->page, "frozen", frozen.message);
-    return page->fill == NULL || page->fill(visit, error);
+    const bool filled = page->fill == NULL || page->fill(visit, error);
+    return add_waiting(visit, error) && filled; /* "Not found" has its badges too. */
 }
 
 int64_t page_before(const struct visit *visit) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "board/visit.h"
+#include "view/board.h"
 
 /* Adds members to visit->page. Fails with EX_NOINPUT if the address names nothing. */
 typedef bool page_filler(const struct visit *visit, struct error *error);
@@ -30,6 +31,11 @@ page_filler page_approvals, page_fix;
 page_filler page_judge;
 page_filler page_knowledge, page_runbook, page_draft;
 page_filler page_audit, page_record, page_system;
+
+/* As view_board. It keeps the counts of what waits, which every page shows and a storm makes dear.
+ */
+bool page_view_board(const struct visit *visit, const struct board_query *query, json_t **board,
+                     struct error *error);
 
 /* The parameter "before": where a list goes on from. */
 int64_t page_before(const struct visit *visit);

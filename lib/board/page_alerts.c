@@ -8,7 +8,6 @@
 #include "judge/judged.h"
 #include "judge/silence.h"
 #include "ledger/store.h"
-#include "view/board.h"
 #include "view/trace.h"
 #include "view/why.h"
 
@@ -39,7 +38,7 @@ bool page_inbox(const struct visit *visit, struct error *error) {
     json_auto_t *board = NULL;
     json_t *row;
     size_t i;
-    if (!view_board(visit->ledger, visit->config, &query, &board, error))
+    if (!page_view_board(visit, &query, &board, error))
         return false;
     json_array_foreach (json_object_get(board, "rows"), i, row)
         choose_headline(row);

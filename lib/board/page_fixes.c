@@ -8,7 +8,6 @@
 #include "ledger/query.h"
 #include "ledger/store.h"
 #include "record/proposal.h"
-#include "view/board.h"
 #include "view/search.h"
 
 enum { MOST_WAITING = 50, MOST_DECIDED = 20 };
@@ -67,8 +66,9 @@ bool page_waiting_fixes(const struct visit *visit, json_t *fixes, struct error *
     json_auto_t *board = NULL;
     json_t *row;
     size_t i;
-    if (!view_board(visit->ledger, visit->config, &query, &board, error))
+    if (!page_view_board(visit, &query, &board, error))
         return false;
+    json_object_set(visit->page, "more_waiting", json_object_get(board, "next"));
     json_array_foreach (json_object_get(board, "rows"), i, row) {
         json_auto_t *fix = NULL;
         if (!page_load_fix(visit, field_text(row, "proposal"), &fix, error))

@@ -3,7 +3,6 @@
 
 #include "board/chart.h"
 #include "stats/stats.h"
-#include "view/board.h"
 #include "view/figures.h"
 
 enum { MOST_DISPUTED = 15 };
@@ -23,7 +22,7 @@ bool page_judge(const struct visit *visit, struct error *error) {
     json_auto_t *stats = NULL;
     json_auto_t *disputed = NULL;
     if (!view_stats(visit->ledger, WEEK, &stats, error) ||
-        !view_board(visit->ledger, visit->config, &query, &disputed, error))
+        !page_view_board(visit, &query, &disputed, error))
         return false;
     json_object_set(visit->page, "stats", stats);
     json_object_set(visit->page, "disputed", disputed);

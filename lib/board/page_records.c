@@ -10,14 +10,14 @@
 #include "record/story.h"
 #include "view/search.h"
 
+#define PEOPLE_KINDS "press approval ack ruling silence revision freeze plan access"
+
 enum { AUDIT_ROWS = 40 };
 
 static struct search search_for(const struct visit *visit) {
     const char *show = field_text(visit->query, "show"), *words = field_text(visit->query, "q");
     return (struct search){.words = *words != '\0' ? words : NULL,
-                           .kinds = text_is(show, "people")
-                                        ? "press approval ack ruling silence revision freeze plan"
-                                        : NULL,
+                           .kinds = text_is(show, "people") ? PEOPLE_KINDS : NULL,
                            .tools = !text_among(show, "people all"),
                            .refused = text_is(show, "refused")};
 }

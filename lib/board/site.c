@@ -241,6 +241,10 @@ static enum http_admission admit(void *site, struct http_exchange *exchange) {
     if (!text_among(request->method, "GET HEAD POST")) {
         http_reply_error(&exchange->reply, 405, "the board takes only GET, HEAD and POST");
         http_reply_header(&exchange->reply, "Allow", "GET, HEAD, POST");
+    } else if (strchr(name_of(request), '/') != NULL) {
+        /* Every link is relative, so from there even the way to sign in would go in a circle. */
+        http_reply_error(&exchange->reply, 404,
+                         "no page has a slash in its name; a proxy must take its own path off");
     } else if (http_header(request, "transfer-encoding") != NULL) {
         http_reply_error(&exchange->reply, 411, "a form needs a Content-Length");
     } else if (length != NULL && strtoull(length, NULL, 10) > FORM_LIMIT) {

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "json/field.h"
 
-#define ACT_KINDS "proposal approval execution verification plan freeze prune"
+#define ACT_KINDS "proposal approval execution verification plan freeze access prune"
 
 enum { MOST_EPISODES = 200 };
 

@@ -137,6 +137,9 @@ static void add_other_act(struct buffer *out, const struct exhibit *exhibit, con
     } else if (field_is(act, "kind", "freeze")) {
         add_line(out, "  %s %s %s all fixes", at, actor,
                  json_is_true(json_object_get(act, "frozen")) ? "froze" : "thawed");
+    } else if (field_is(act, "kind", "access")) {
+        add_line(out, "  %s %s %s the token of %s", at, actor, field_text(act, "action"),
+                 field_text(act, "holder"));
     } else if (field_is(act, "kind", "prune")) {
         add_line(out, "  %s %s pruned records from before %s", at, actor,
                  field_text(act, "before"));

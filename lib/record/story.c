@@ -157,6 +157,11 @@ static void tell_freeze(const json_t *freeze, struct buffer *out) {
         buffer_printf(out, ": %s", field_text(freeze, "reason"));
 }
 
+static void tell_access(const json_t *access, struct buffer *out) {
+    buffer_printf(out, "%s %s the token of %s", field_text(access, "actor"),
+                  field_text(access, "action"), field_text(access, "holder"));
+}
+
 static void tell_delivery(const json_t *delivery, struct buffer *out) {
     buffer_printf(out, "%s card to %s: %s", field_text(delivery, "card_kind"),
                   field_text(delivery, "channel"), field_text(delivery, "state"));
@@ -212,27 +217,17 @@ static teller *find_teller(const char *kind) {
         const char *kind;
         teller *tell;
     } tellers[] = {
-        {"receipt", tell_receipt},
-        {"event", tell_event},
-        {"call", tell_call},
-        {"report", tell_report},
-        {"proposal", tell_steps},
-        {"approval", tell_approval},
-        {"execution", tell_execution},
-        {"verification", tell_verification},
-        {"delivery", tell_delivery},
-        {"reject", tell_reject},
-        {"ruling", tell_word},
-        {"ack", tell_word},
-        {"silence", tell_word},
-        {"freeze", tell_freeze},
-        {"suggestion", tell_suggestion},
-        {"draft", tell_draft},
-        {"revision", tell_revision},
-        {"press", tell_press},
-        {"plan", tell_plan},
-        {"intent", tell_intent},
-        {"pruned", tell_pruned},
+        {"receipt", tell_receipt},     {"event", tell_event},
+        {"call", tell_call},           {"report", tell_report},
+        {"proposal", tell_steps},      {"approval", tell_approval},
+        {"execution", tell_execution}, {"verification", tell_verification},
+        {"delivery", tell_delivery},   {"reject", tell_reject},
+        {"ruling", tell_word},         {"ack", tell_word},
+        {"silence", tell_word},        {"freeze", tell_freeze},
+        {"access", tell_access},       {"suggestion", tell_suggestion},
+        {"draft", tell_draft},         {"revision", tell_revision},
+        {"press", tell_press},         {"plan", tell_plan},
+        {"intent", tell_intent},       {"pruned", tell_pruned},
         {"repeats", tell_repeats},
     };
     for (size_t i = 0; i < COUNT(tellers); i++) {

@@ -25,7 +25,7 @@ browse() {
     BROWSER=$PID
 
     wanted alert
-    event other '{rule: "Other", fingerprint: "other"}' | hook-judge | hook-notify >/dev/null 2>>cards
+    event other '{rule: "Other", fingerprint: "other", title: ("Long " * 200)}' | hook-judge | hook-notify >/dev/null 2>>cards
     wanted recovery
     ran one
     alert mail resolved

@@ -37,6 +37,7 @@ async function inspect(page, name) {
       document.documentElement.scrollWidth > most && "it is wider than the screen",
       document.querySelectorAll("h1").length !== 1 && "it has not one heading",
       document.querySelector("#main img, #main script") && "an alert's markup became an element",
+      [...document.querySelectorAll("h1, .cover")].some((title) => title.offsetHeight > 150) && "a title fills the screen",
       new Set(ids).size < ids.length && "an id is used twice",
       [...document.querySelectorAll("a, button, select, textarea, input:not([type=hidden])")].some(nameless) &&
         "a control has no name",
@@ -104,13 +105,26 @@ async function typeThroughAnUpdate(page) {
   assert.equal(await page.locator("#calls details[open]").count(), 1);
 }
 
+async function beginToReject(page) {
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await other.getByText("Reject instead").click();
+  await other.getByLabel("Why?").fill("Not yet");
+  return other;
+}
+
 async function approve(page) {
   await follow(page, "Review and decide", "Your decision");
   assert.match(await page.locator("#steps .command").innerText(), /\/mend one$/);
   await inspect(page, "fix");
+  const onlooker = await beginToReject(page);
   await page.getByRole("button", { name: "Approve and run" }).click();
   await page.waitForURL(/pressed=/);
   await refreshUntil(page, "Waiting for the alert to end");
+  await refreshUntil(onlooker, "How it went");
+  assert.equal(await onlooker.getByLabel("Why?").inputValue(), "Not yet");
+  assert.equal(await onlooker.locator("#main button").count(), 0, "typing has kept a button that should be gone");
+  await onlooker.close();
   fs.writeFileSync("wants-recovery", "");
   await refreshUntil(page, "The fix held");
   await inspect(page, "held");
@@ -127,6 +141,10 @@ async function tour(page) {
     const display = await page.locator("tbody tr").first().evaluate((row) => getComputedStyle(row).display);
     assert.equal(display === "table-row", !isPhone);
   }
+  await follow(page, /^Inbox/, "1 alert to acknowledge");
+  await inspect(page, "long-inbox");
+  await follow(page, "Long Long", "The whole story");
+  await inspect(page, "long-episode");
 }
 
 async function main() {
@@ -134,7 +152,7 @@ async function main() {
   try {
     const [page] = browser.pages();
     const complaints = [];
-    page.setDefaultTimeout(60000);
+    browser.setDefaultTimeout(60000);
     page.on("pageerror", (error) => complaints.push(error.message));
     page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
     page.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
