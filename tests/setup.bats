@@ -3,21 +3,28 @@
 # shellcheck disable=SC2154,SC2016 # bats sets stderr; some arguments only look like shell.
 
 load judge
+load door
 
 # findings RESULTS prints "check subject" for each finding of the last run with such a result.
 findings() { picked check "select(.result | test(\"$1\")) | [.check, .subject // empty] | join(\" \")" | paste -sd,; }
 
 @test "init writes what doctor passes, keeps all that exists, and its cron lines run as they are" {
     unset HOOK_STATE HOOK_CONFIG
-    run -0 hook-ledger init "100% it's"
+    local address
+    address=127.0.0.1:$(free_port)
+    run -0 hook-ledger init --listen "$address" "100% it's"
     local folder="$PWD/100% it's" crontab
     crontab=$(picked setup .crontab)
     equal "$(picked setup '[(.written | length), .kept, .inetd, .alertmanager.token_file]')" \
         "[6,[],null,\"$folder/prom.token\"]"
     lacks "$output" "$(<"$folder/prom.token")"
     export HOOK_CONFIG=$folder/hookline.conf
+    run -78 --separate-stderr hook-ledger doctor
+    equal "$(findings fail)" "door $address"
+    start_door "$address"
     run -0 hook-ledger doctor
     equal "$(findings 'warn|fail')" channel
+    contains "$(findings ok)" "door $address"
 
     # As cron reads a line: five fields, and then a command in which "\%" is "%".
     run -0 env -i sh -c "$(sed -n 's/\\%/%/g; /checkpoint$/s/^[^\t]*\t//p' <<<"$crontab")"
@@ -28,19 +35,21 @@ findings() { picked check "select(.result | test(\"$1\")) | [.check, .subject //
     local before
     before=$(cat "$folder"/{hookline.conf,prom.token,allowed_signers,state/node.key})
     run -0 hook-ledger init
+    contains "$output" "http://$address/hook/prom"
     equal "$(picked setup .written) $(cat "$folder"/{hookline.conf,prom.token,allowed_signers,state/node.key})" "[] $before"
 
     run -64 hook-ledger init --listen '8471 stream' other
     run -67 hook-ledger init --user no-such-user other
     run -64 hook-ledger init 'a # b'
-    [ ! -e other ] && [ ! -e 'a # b' ]
+    [ ! -e other ]
+    [ ! -e 'a # b' ]
 }
 
 @test "root sets up for a service user, and doctor then sees what that user would" {
     [ "$(id -u)" -eq 0 ] || skip 'it needs root'
     unset HOOK_STATE HOOK_CONFIG
     chmod o+x "$BATS_RUN_TMPDIR" "${PWD%/*}" "$PWD"
-    run -0 hook-ledger init --user daemon etc
+    run -0 hook-ledger init --user daemon --listen "$(free_port)" etc
     contains "$(picked setup .inetd)" ' wait.1000000 daemon /'
     equal "$(stat -c '%U %a' etc/{hookline.conf,prom.token,state,state/ledger.db,state/node.key} | cut -c1-9 | paste -sd,)" \
         'root 640,daemon 60,daemon 70,daemon 60,daemon 60'
@@ -55,7 +64,10 @@ findings() { picked check "select(.result | test(\"$1\")) | [.check, .subject //
     umask 077
     echo hush-file >open.token && chmod 644 open.token
     echo '# nobody' >signers
+    start_webhook # It takes connections, and is no door.
     configure <<EOF
+[recv]
+address = ${WEBHOOK#http://}
 [source open]
 auth = bearer
 secret-file = open.token
@@ -83,7 +95,7 @@ mtach = a=b
 EOF
     receipts 1 3 | HOOK_CONFIG=/dev/null hook-ledger >/dev/null
     run -78 --separate-stderr hook-ledger doctor
-    equal "$(findings fail)" "configuration,modes $PWD/open.token,secret [source shut] secret,source shut,source odd,signers,sandbox,channel gone,model keyless,backlog run"
+    equal "$(findings fail)" "configuration,modes $PWD/open.token,secret [source shut] secret,source shut,source odd,door ${WEBHOOK#http://},signers,sandbox,channel gone,model keyless,backlog run"
     equal "$(findings warn)" 'secret [source shut] secret,checkpoint'
     equal "$(picked check 'select((.result | test("warn|fail")) and .advice == null)')" ''
     contains "$output" 'stuck behind 3 records, the oldest from 4d ago'

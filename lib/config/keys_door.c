@@ -19,6 +19,7 @@ const struct key_spec source_keys[] = {
 };
 
 const struct key_spec recv_keys[] = {
+    {.name = "address", .type = VALUE_TEXT},
     {.name = "api-token", .type = VALUE_SECRET, .repeats = true},
     {.name = "start", .type = VALUE_COMMAND},
     {.name = "socket", .type = VALUE_PATH},

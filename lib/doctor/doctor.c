@@ -108,9 +108,11 @@ json_t *doctor_examine(const char *config_path, enum doctor_depth depth) {
         bool (*run)(struct exam *exam, struct error *error);
     } checks[] = {
         {"ledger", check_ledger}, /* It opens the ledger for the rest. */
-        {"modes", check_modes},     {"secret", check_secrets},  {"source", check_sources},
-        {"signers", check_signers}, {"sandbox", check_sandbox}, {"channel", check_channels},
-        {"model", check_models},    {"backlog", check_backlog}, {"checkpoint", check_checkpoint},
+        {"modes", check_modes},      {"secret", check_secrets},
+        {"source", check_sources},   {"door", check_door},
+        {"signers", check_signers},  {"sandbox", check_sandbox},
+        {"channel", check_channels}, {"model", check_models},
+        {"backlog", check_backlog},  {"checkpoint", check_checkpoint},
         {"disk", check_disk},
     };
     struct exam exam = {.depth = depth, .findings = json_array()};

@@ -42,6 +42,7 @@ bool check_sources(struct exam *exam, struct error *error);
 bool check_signers(struct exam *exam, struct error *error);
 
 /* In peers.c: */
+bool check_door(struct exam *exam, struct error *error);
 bool check_sandbox(struct exam *exam, struct error *error);
 bool check_channels(struct exam *exam, struct error *error);
 bool check_models(struct exam *exam, struct error *error);

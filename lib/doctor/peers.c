@@ -21,6 +21,25 @@
 
 enum { USUAL_QUESTION_TOKENS = 2000 };
 
+bool check_door(struct exam *exam, struct error *error) {
+    const char *address = config_text(config_find(&exam->config, "recv", ""), "address", NULL);
+    if (exam->depth == DOCTOR_GLANCE || config_next(&exam->config, "source", NULL) == NULL)
+        return true;
+    if (address == NULL)
+        exam_advise(exam_find(exam, RESULT_SKIPPED, NULL, "where it listens is not known"),
+                    "To have it tried, give [recv] an address, like 127.0.0.1:8471.");
+    else if (knock_for_health(address, error))
+        exam_find(exam, RESULT_OK, address, "it answers, and can store what it is sent");
+    else
+        exam_advise(
+            exam_find(exam, RESULT_FAIL, address, "%s", error->message),
+            error->status == EX_TEMPFAIL
+                ? "Mend that; until then it turns alerts away or cannot pass them on."
+                : "No alert can arrive. Add the lines of \"hook-ledger init\" to inetd.conf and "
+                  "reload inetd, or see hook-recv(1); or correct the address in [recv].");
+    return true;
+}
+
 bool check_sandbox(struct exam *exam, struct error *error) {
     if (exam->depth == DOCTOR_GLANCE) {
         exam_advise(exam_find(exam, RESULT_SKIPPED, NULL, "not measured here"),

@@ -36,6 +36,7 @@ struct setup {
     uid_t uid;
     gid_t gid;
     char *path; /* Of the configuration. */
+    struct site site;
     json_t *record;
 };
 
@@ -158,7 +159,9 @@ static bool write_configuration(struct setup *setup, const struct init_order *or
     AUTO_FREE char *folder = path_absolute(named_folder), *path = path_absolute(setup->path);
     AUTO_FREE char *state = choose_state(setup, order, folder);
     AUTO_FREE char *socket = choose_socket(setup, folder);
-    AUTO_FREE char *half = lines_replace((const char *)template, "@STATE@", state);
+    AUTO_FREE char *address = xformat("%s:%ld", setup->site.host, setup->site.port);
+    AUTO_FREE char *third = lines_replace((const char *)template, "@ADDRESS@", address);
+    AUTO_FREE char *half = lines_replace(third, "@STATE@", state);
     AUTO_FREE char *text = lines_replace(half, "@SOCKET@", socket);
     AUTO_FREE char *token = xformat("%s%s\n", sshsig_nonce().text, sshsig_nonce().text);
     AUTO_FREE char *token_path = path_from(folder, "prom.token");
@@ -243,13 +246,24 @@ static bool find_or_write(struct setup *setup, const struct init_order *order,
            fail(error, EX_USAGE, "%s is no place for a configuration; name a folder", path);
 }
 
+/* A second run prints the lines of the first, unless it is told otherwise. */
+static bool recall_address(struct site *site, const struct init_order *order, struct error *error) {
+    const struct config_section *recv = config_find(site->config, "recv", "");
+    const char *written = config_text(recv, "address", NULL);
+    if (order->address != NULL || written == NULL || site_read_address(site, written, error))
+        return true;
+    error_set(error, EX_CONFIG, "address: it takes HOST:PORT, like 127.0.0.1:8471");
+    return config_blame(recv, "address", error);
+}
+
 bool init_run(const struct init_order *order, struct error *error) {
     AUTO(setup_release) struct setup setup = {.record = record_new("setup", id_fresh().text)};
     AUTO_CONFIG config = {0};
-    struct site site = {.config = &config, .user = setup.user.text};
+    struct site *site = &setup.site;
+    *site = (struct site){.config = &config, .user = setup.user.text};
     if (order->folder != NULL && (order->config_path != NULL || *order->folder == '\0'))
         return fail(error, EX_USAGE, "give the name of a folder, or -c, but not both");
-    if (!site_read_address(&site, order->address != NULL ? order->address : "8471", error) ||
+    if (!site_read_address(site, order->address != NULL ? order->address : "8471", error) ||
         !choose_user(&setup, order->user, error))
         return false;
     if (setup.uid != geteuid())
@@ -258,15 +272,15 @@ bool init_run(const struct init_order *order, struct error *error) {
     json_object_set_new(setup.record, "written", json_array());
     json_object_set_new(setup.record, "kept", json_array());
     if (!find_or_write(&setup, order, error) || !config_load(&config, setup.path, error) ||
-        !make_state(&setup, config.state, error))
+        !recall_address(site, order, error) || !make_state(&setup, config.state, error))
         return false;
     defer_to_owner(&setup, config.state);
-    if (order->user != NULL && !text_is(order->user, site.user))
-        complain("%s belongs to %s, so the lines name that user", config.state, site.user);
+    if (order->user != NULL && !text_is(order->user, site->user))
+        complain("%s belongs to %s, so the lines name that user", config.state, site->user);
     field_set_text(setup.record, "config", config.path);
     field_set_text(setup.record, "state", config.state);
-    field_set_text(setup.record, "user", site.user);
-    lines_set(setup.record, &site);
-    print(&setup, &site, order->as_text);
+    field_set_text(setup.record, "user", site->user);
+    lines_set(setup.record, site);
+    print(&setup, site, order->as_text);
     return true;
 }
