@@ -44,7 +44,8 @@ PASSED='test:firing repeat:pass silenced:pass inhibited:pass flapping:pass rule:
     { alerts 1 5 '{rule: "R\(.)"}' && alerts 6 6 '{level: "low"}'; } | deliver
     equal "$(sentence)" "Waiting on you: 4 alerts to acknowledge."
     hook-judge ack R1
-    hook-judge silence instance=db-2
+    hook-judge silence labels.instance=db-2 importance=high rule=R2
+    hook-judge silence instance=db-5 importance=low
     hook-judge rule "$(hook-ledger cat -k event rule=R3 | jq -r .episode)" noise
     equal "$(hook-ledger board --waiting | jq -r '.rule // .waiting.total' | xargs)" "1 R5"
     equal "$(hook-ledger board --disputed | jq -r '.rule // empty')" R3

@@ -107,6 +107,29 @@ const char *matcher_subject(const json_t *record, const char *name) {
     return field_text(json_object_get(verdict, name) != NULL ? verdict : record, name);
 }
 
+/* holder names the member of record that it is in; NULL for the record itself. */
+static void copy_member(const struct node *record, const char *holder, const char *name,
+                        json_t *excerpt) {
+    const struct node *value = node_get(holder != NULL ? node_get(record, holder) : record, name);
+    if (value == NULL)
+        return;
+    if (holder != NULL && json_object_get(excerpt, holder) == NULL)
+        json_object_set_new(excerpt, holder, json_object());
+    json_object_set_new(holder != NULL ? json_object_get(excerpt, holder) : excerpt, name,
+                        tree_from_node(value));
+}
+
+void matchers_excerpt(const struct matchers *matchers, const struct node *record, json_t *excerpt) {
+    for (const struct matcher *matcher = matchers->first; matcher != NULL;
+         matcher = matcher->next) {
+        const char *name = matcher->name;
+        copy_member(record, "labels",
+                    text_starts(name, "labels.") ? name + strlen("labels.") : name, excerpt);
+        copy_member(record, "verdict", name, excerpt);
+        copy_member(record, NULL, name, excerpt);
+    }
+}
+
 bool matchers_hold(const struct matchers *matchers, const json_t *record) {
     for (const struct matcher *matcher = matchers->first; matcher != NULL;
          matcher = matcher->next) {

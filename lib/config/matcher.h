@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 struct config_section;
+struct node;
 
 /* {0} is the empty set, which matches everything. */
 struct matchers {
@@ -16,6 +17,10 @@ struct matchers {
 
 void matchers_release(struct matchers *matchers);
 bool matchers_add(struct matchers *matchers, const char *text, struct error *error);
+
+/* Copies to excerpt all of a scanned record that they look at, which spares making its whole tree.
+ */
+void matchers_excerpt(const struct matchers *matchers, const struct node *record, json_t *excerpt);
 
 /* Adds those of every entry for a key of type VALUE_MATCHERS. */
 void matchers_add_key(struct matchers *matchers, const struct config_section *section,

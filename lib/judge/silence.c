@@ -77,6 +77,38 @@ static bool refresh(struct silences *silences, struct error *error) {
     return rows_end(&rows, error);
 }
 
+static int64_t end_of(struct silences *silences, size_t place, int64_t now) {
+    struct silence *silence = &silences->items[place];
+    if (place < silences->windows)
+        return window_open_until(&silence->window, now);
+    return silence->starts_at <= now ? silence->ends_at : 0;
+}
+
+bool silences_narrow(struct silences *silences, struct error *error) {
+    const int64_t now = clock_now();
+    size_t kept = 0;
+    if (!refresh(silences, error))
+        return false;
+    for (size_t i = 0; i < silences->count; i++) {
+        if (end_of(silences, i, now) > now)
+            silences->items[kept++] = silences->items[i];
+        else
+            matchers_release(&silences->items[i].matchers);
+    }
+    silences->count = kept;
+    return true;
+}
+
+bool silences_cover(const struct silences *silences, const struct node *event) {
+    json_auto_t *excerpt = json_object();
+    for (size_t i = 0; i < silences->count; i++) {
+        matchers_excerpt(&silences->items[i].matchers, event, excerpt);
+        if (matchers_hold(&silences->items[i].matchers, excerpt))
+            return true;
+    }
+    return false;
+}
+
 bool silences_find(struct silences *silences, const json_t *event, struct id *name, int64_t *until,
                    struct error *error) {
     return silences_find_at(silences, event, clock_now(), name, until, error);
@@ -89,9 +121,7 @@ bool silences_find_at(struct silences *silences, const json_t *event, int64_t no
     *until = 0;
     for (size_t i = 0; i < silences->count; i++) {
         struct silence *silence = &silences->items[i];
-        const int64_t end = i < silences->windows       ? window_open_until(&silence->window, now)
-                            : silence->starts_at <= now ? silence->ends_at
-                                                        : 0;
+        const int64_t end = end_of(silences, i, now);
         if (end > now && end > *until && matchers_hold(&silence->matchers, event)) {
             *name = silence->name;
             *until = end;

@@ -4,6 +4,7 @@
 #include "config/config.h"
 #include "ledger/ledger.h"
 #include "record/id.h"
+#include "json/scan.h"
 
 #include <jansson.h>
 
@@ -27,6 +28,13 @@ bool silences_find(struct silences *silences, const json_t *event, struct id *na
 /* The same as if it were another time. */
 bool silences_find_at(struct silences *silences, const json_t *event, int64_t now, struct id *name,
                       int64_t *until, struct error *error);
+
+/*
+ * For asking about many events at one moment: the first leaves only the silences now in force, and
+ * the second says whether any of those covers a scanned event. Neither goes with silences_find.
+ */
+bool silences_narrow(struct silences *silences, struct error *error);
+bool silences_cover(const struct silences *silences, const struct node *event);
 
 /* For each silence that has ended, makes the open episodes that it covered due for review. */
 bool silences_sweep(struct ledger *ledger, struct error *error);

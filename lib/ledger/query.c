@@ -82,20 +82,43 @@ static const char story_positions[] =
     " UNION SELECT position FROM records WHERE id IN receipts"
     "   AND " QUERY_IS_AMONG("records.position", "'receipt'") " ORDER BY 1";
 
-bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
-                 struct error *error) {
-    AUTO_LIST lines = {0};
+static bool add_line_at(struct ledger *ledger, int64_t position, struct list *lines, size_t *bytes,
+                        struct error *error) {
     AUTO_ROWS rows = sql_query(ledger,
                                "SELECT coalesce((SELECT line FROM contents WHERE position = ?1),"
                                " (SELECT json_object('kind', 'pruned', 'id', id, 'at', at, "
                                "'episode', episode, 'was', kind)"
                                " FROM records WHERE position = ?1))",
                                "i", position);
-    if (rows_next(&rows) && *rows_text(&rows, 0) != '\0')
-        list_add(&lines, rows_text(&rows, 0));
-    if (!rows_end(&rows, error))
-        return false;
-    visit_lines(&lines, visit, context);
+    const char *line = rows_next(&rows) ? rows_text(&rows, 0) : "";
+    *bytes += strlen(line);
+    if (*line != '\0')
+        list_add(lines, line);
+    return rows_end(&rows, error);
+}
+
+bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
+                 struct error *error) {
+    json_auto_t *positions = json_pack("[I]", (json_int_t)position);
+    return query_visit_each(ledger, positions, visit, context, error);
+}
+
+/* The open row makes one snapshot serve a batch: taking one costs more than reading a line. */
+bool query_visit_each(struct ledger *ledger, const json_t *positions, line_visitor *visit,
+                      void *context, struct error *error) {
+    for (size_t next = 0; next < json_array_size(positions);) {
+        AUTO_LIST lines = {0};
+        AUTO_ROWS snapshot = sql_query(ledger, "SELECT 1 FROM records", "");
+        rows_next(&snapshot);
+        for (size_t bytes = 0; bytes < BATCH_BYTES && next < json_array_size(positions); next++) {
+            if (!add_line_at(ledger, json_integer_value(json_array_get(positions, next)), &lines,
+                             &bytes, error))
+                return false;
+        }
+        if (!rows_end(&snapshot, error))
+            return false;
+        visit_lines(&lines, visit, context);
+    }
     return true;
 }
 

@@ -41,6 +41,8 @@ bool query_story_ends(struct ledger *ledger, const char *id, int64_t ends, json_
 /* Visits the record at a position. One whose body is gone comes as one of the kind "pruned". */
 bool query_visit(struct ledger *ledger, int64_t position, line_visitor *visit, void *context,
                  struct error *error);
+bool query_visit_each(struct ledger *ledger, const json_t *positions, line_visitor *visit,
+                      void *context, struct error *error);
 
 /* Appends to an array the records of a kind whose cause, or whose episode, is id; oldest first. */
 bool query_linked(struct ledger *ledger, const char *kind, const char *id, json_t *records,

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "judge/silence.h"
-#include "ledger/query.h"
+#include "ledger/sql.h"
 #include "notify/survey.h"
 #include "view/money.h"
 #include "view/row.h"
@@ -12,6 +12,7 @@ enum { USUAL_ROWS = 20 };
 struct viewer {
     struct ledger *ledger;
     struct silences silences;
+    struct scanner scanner;
     bool drops; /* Some route sends cards nowhere. */
 };
 
@@ -19,6 +20,7 @@ struct viewer {
 
 static void viewer_release(struct viewer *viewer) {
     silences_release(&viewer->silences);
+    scanner_release(&viewer->scanner);
 }
 
 static bool viewer_start(struct viewer *viewer, struct ledger *ledger, const struct config *config,
@@ -29,30 +31,32 @@ static bool viewer_start(struct viewer *viewer, struct ledger *ledger, const str
         config_list(route, "to", &channels);
         viewer->drops = viewer->drops || list_has(&channels, "none");
     }
-    /* The stored silences are read when one is first looked for. */
-    json_auto_t *nothing = json_object();
-    struct id name;
-    int64_t until;
     return stats_update(ledger, error) &&
            silences_start(&viewer->silences, ledger, config, error) &&
-           silences_find(&viewer->silences, nothing, &name, &until, error);
+           silences_narrow(&viewer->silences, error);
+}
+
+static bool find_silenced(struct viewer *viewer, int64_t firing, bool *silenced,
+                          struct error *error) {
+    AUTO_ROWS rows =
+        sql_query(viewer->ledger, "SELECT line FROM contents WHERE position = ?", "i", firing);
+    size_t length = 0;
+    const char *line = rows_next(&rows) ? rows_bytes(&rows, 0, &length) : "";
+    *silenced = scan_whole(&viewer->scanner, line, length) == NULL &&
+                silences_cover(&viewer->silences, viewer->scanner.nodes);
+    return rows_end(&rows, error);
 }
 
 /* An alert that a person has since silenced, or routed nowhere, waits on nobody. */
 static bool excuse(struct viewer *viewer, struct spell *spell, struct error *error) {
-    json_auto_t *firing = NULL;
-    struct id name;
-    int64_t until = 0;
-    bool dropped = false;
+    bool dropped = false, silenced = false;
     if (spell->waits != WAIT_ACK)
         return true;
     if ((viewer->drops && spell->card == 0 &&
          !survey_was_dropped(viewer->ledger, spell->id.text, &dropped, error)) ||
-        (viewer->silences.count > 0 &&
-         !(query_at(viewer->ledger, spell->firing, &firing, error) &&
-           silences_find(&viewer->silences, firing, &name, &until, error))))
+        (viewer->silences.count > 0 && !find_silenced(viewer, spell->firing, &silenced, error)))
         return false;
-    if (dropped || until > 0)
+    if (dropped || silenced)
         spell->waits = WAIT_NONE;
     return true;
 }
@@ -88,9 +92,13 @@ static bool add_waiting(struct viewer *viewer, json_t *board, struct error *erro
     int64_t approvals = 0, alerts = 0;
     if (!survey_counts(viewer->ledger, letters, error))
         return false;
-    AUTO_ROWS rows = sql_query(viewer->ledger, SELECT_SPELLS " WHERE waits", "");
+    AUTO_ROWS rows =
+        sql_query(viewer->ledger, "SELECT id, waits, firing, card FROM spells WHERE waits", "");
     while (rows_next(&rows)) {
-        struct spell spell = spell_from_row(&rows);
+        struct spell spell = {.id = id_from(rows_text(&rows, 0)),
+                              .waits = (enum spell_wait)rows_integer(&rows, 1),
+                              .firing = rows_integer(&rows, 2),
+                              .card = rows_integer(&rows, 3)};
         if (!excuse(viewer, &spell, error))
             return false;
         approvals += spell.waits == WAIT_APPROVAL;

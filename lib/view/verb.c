@@ -286,10 +286,8 @@ bool verb_trace(const struct invocation *invocation, const struct question_optio
                  print_heading(ledger, invocation->config, episode.text, &printer.screen, error));
     const bool abridged = options->for_people && !options->bytes;
     AUTO_ABRIDGER abridger = {.visit = print_line, .context = &printer};
-    for (size_t i = 0; told && i < json_array_size(positions); i++)
-        told = query_visit(ledger, json_integer_value(json_array_get(positions, i)),
-                           abridged ? abridger_take : print_line,
-                           abridged ? (void *)&abridger : &printer, error);
+    told = told && query_visit_each(ledger, positions, abridged ? abridger_take : print_line,
+                                    abridged ? (void *)&abridger : &printer, error);
     if (told && abridged) {
         abridger_flush(&abridger);
         puts("\nWith --bytes, this also shows all that came in and went out.");

@@ -61,7 +61,7 @@ quick "audit of a day" hook-ledger audit --since 1d
 echo "  These grow with what they print or read."
 timed "trace of the longest episode, $(hook-ledger trace "$longest" | wc -l) records" \
     hook-ledger trace "$longest"
-runs=1 timed "a search of every record" hook-ledger cat --search 'mailbackuplate web-7:'
+runs=1 timed "a search of every record" hook-ledger cat --search "find $fixed"
 
 echo "hook-board on the same ledger: a process for each page, as under inetd."
 form="token=$(hook-board issue bench)"
