@@ -29,11 +29,13 @@
 /* These grant power, so they count only as the program that made them stored them. */
 #define GUARDED_KINDS "press proposal approval prune"
 
-#define DEFAULT_KEEP (90 * DAY)
+#define DEFAULT_KEEP "90d"
+#define DEFAULT_KEEP_FIXES "730d"
 
 static struct {
     const char *cursor;
     const char *keep;
+    const char *keep_fixes;
     const char *listen;
     const char *pid;
     const char *signers;
@@ -164,12 +166,18 @@ static void print_tree(const json_t *record) {
     puts(line);
 }
 
-/* Elsewhere a bare number is seconds, but "--keep 30" must not cost a month of records. */
-static bool read_keep(int64_t *keep, struct error *error) {
-    return options.keep == NULL ||
-           (options.keep[strspn(options.keep, "0123456789. ")] != '\0' &&
-            duration_parse(options.keep, keep)) ||
-           fail(error, EX_USAGE, "--keep takes a duration with its unit, like 90d");
+/*
+ * Leaves the time that long ago, to the second, and never 0, which means that none was given.
+ * Elsewhere a bare number is seconds, but "--keep 30" must not cost a month of records.
+ */
+static bool read_keep(const char *option, const char *text, int64_t *since, struct error *error) {
+    int64_t keep;
+    if (text == NULL)
+        return true;
+    if (text[strspn(text, "0123456789. ")] == '\0' || !duration_parse(text, &keep))
+        return fail(error, EX_USAGE, "%s takes a duration with its unit, like 90d", option);
+    *since = keep < clock_now() - SECOND ? (clock_now() - keep) / SECOND * SECOND : 1;
+    return true;
 }
 
 static bool prove(bool (*verb)(const struct proof_order *order, struct error *error),
@@ -179,12 +187,9 @@ static bool prove(bool (*verb)(const struct proof_order *order, struct error *er
                                 .as_text = cli_prints_text(options.json, options.text),
                                 .keys = &options.keys,
                                 .signers = options.signers};
-    int64_t keep = 0;
-    if (!read_keep(&keep, error))
-        return false;
-    if (options.keep != NULL) /* To the second, as prune has it. */
-        order.kept_since = keep < clock_now() - SECOND ? (clock_now() - keep) / SECOND * SECOND : 1;
-    return verb_read_time("--since", options.question.since, &order.since, error) &&
+    return read_keep("--keep", options.keep, &order.kept_since.all, error) &&
+           read_keep("--keep-fixes", options.keep_fixes, &order.kept_since.fixes, error) &&
+           verb_read_time("--since", options.question.since, &order.since, error) &&
            verb_read_time("--until", options.question.until, &order.until, error) &&
            verb(&order, error);
 }
@@ -239,14 +244,13 @@ static bool run_prune(const struct invocation *invocation, struct error *error) 
     static const struct retention *const subjects[] = {
         judge_retention, run_retention,   approve_retention, notify_retention, agent_retention,
         door_retention,  press_retention, probe_retention,   stats_retention,  NULL};
-    int64_t keep = DEFAULT_KEEP;
-    if (!read_keep(&keep, error))
-        return false;
     AUTO_FREE char *actor = user_name(getuid());
-    const struct prune_order order = {.before = keep < clock_now() ? clock_now() - keep : 0,
-                                      .actor = actor,
-                                      .dry_run = options.dry_run,
-                                      .subjects = subjects};
+    struct prune_order order = {.actor = actor, .dry_run = options.dry_run, .subjects = subjects};
+    const char *keep = options.keep != NULL ? options.keep : DEFAULT_KEEP;
+    const char *keep_fixes = options.keep_fixes != NULL ? options.keep_fixes : DEFAULT_KEEP_FIXES;
+    if (!read_keep("--keep", keep, &order.before, error) ||
+        !read_keep("--keep-fixes", keep_fixes, &order.fixes_before, error))
+        return false;
     AUTO_LEDGER *ledger = NULL;
     AUTO_PRUNE_RESULT result = {0};
     if (!open_existing(&ledger, invocation, error) ||
@@ -351,7 +355,7 @@ static const struct cli_verb verbs[] = {
      .most_operands = 1,
      .run = run_backup},
     {.name = "prune",
-     .synopsis = "[-n] [--keep DURATION]",
+     .synopsis = "[-n] [--keep DURATION] [--keep-fixes DURATION]",
      .help = "drop the bodies of old records whose work is finished",
      .run = run_prune},
     {.name = "init",
@@ -390,6 +394,8 @@ static const struct cli_option option_table[] = {
      .flag = &options.json},
     {"keep", 0, "DURATION", "keep all that is younger than this (90d)", "prune verify",
      .value = &options.keep},
+    {"keep-fixes", 0, "DURATION", "keep a fix's episode this long (" DEFAULT_KEEP_FIXES ")",
+     "prune verify", .value = &options.keep_fixes},
     {"key", 0, "FILE", "take this public key as the node's; may be repeated", "verify",
      .values = &options.keys},
     {"kind", 'k', "KIND", "print only records of this kind; may be repeated", "cat",

@@ -7,7 +7,7 @@ hook-patrol: look for what no alert will say
 
 usage: hook-patrol [-c FILE] noise | nightly | health | BRIEF
        hook-patrol [-c FILE] selftest | checkpoint
-       hook-patrol [-c FILE] retention [--keep DURATION]
+       hook-patrol [-c FILE] retention [--keep DURATION] [--keep-fixes DURATION]
 
   -c, --config FILE  read this configuration file
   -h, --help         print this help

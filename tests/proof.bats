@@ -97,6 +97,12 @@ END
     mv sums copy/SHA256SUMS && ssh-keygen -q -Y sign -f node -n hookline-export copy/SHA256SUMS
 }
 
+# Leaves an export that says that nothing happened, with a chain that is true as far as it goes.
+skip_to_the_end() {
+    jq -c '.start = .end' copy/scope.json >scope.json && mv scope.json copy
+    : >copy/chain.jsonl && : >copy/records.jsonl && reseal
+}
+
 @test "an export verifies elsewhere with public keys alone, and shows each change and omission" {
     add_signer leaver
     notes 1 2
@@ -136,6 +142,8 @@ this execution was left out|sed -i '/^{"kind":"execution"/d' copy/records.jsonl;
 its contents are not those in the chain|sed -i 's/mended/broken/' copy/records.jsonl; reseal
 summary.txt does not say what the records do|sed -i s/leaver/oncall/ copy/summary.txt; reseal
 the chain has been rewritten|sed -i '/^{"kind":"execution"/d' copy/records.jsonl; sed -i '/"execution"/d' copy/chain.jsonl; reseal
+begins too late|skip_to_the_end
+its episode was left out|jq -c '.episodes = []' audit/scope.json >copy/scope.json; : >copy/records.jsonl; reseal
 END
 }
 
@@ -152,6 +160,10 @@ END
     equal "$(picked export '[.kinds.proposal, .kinds.verification, .signatures[].actor]')" '[1,1,"oncall"]'
     hook-ledger verify --signers <(sed 's/^oncall /&valid-before="20260305" /' signers) second
     faulted 'by the signers that were given' --signers <(sed 's/^oncall /&valid-before="20260228" /' signers) second
+    contains "$(hook-ledger verify --text second)" 'from 2026-03-02T00:00:00Z until 2026-03-03T00:00:00Z'
+    cp -R second copy && skip_to_the_end
+    faulted 'begins too late' copy "$(token)"
+    hook-ledger export --since 2026-02-01 --until 2026-02-02 earlier
     run -0 hook-ledger export --since 2026-04-01 --until 2026-05-01 quiet
     equal "$(picked export .kinds)" '{}'
     run -64 hook-ledger export everything
@@ -163,6 +175,11 @@ END
     hook-run 2>/dev/null
     clock 20T09:00:00
     hook-ledger prune --keep 1d
+    hook-ledger verify --keep-fixes 30d
+    run -65 --separate-stderr hook-ledger export "$PROPOSAL" still # The stray one is still a fault.
+    equal "$(picked export '[.faults, .pruned_kinds, .signatures[].actor]')" '[1,{},"oncall"]'
+    hook-ledger prune --keep 1d --keep-fixes 1d
+    faulted 'this approval of 2026-03-02T09:00:00Z was pruned early' --keep-fixes 30d
     hook-ledger export --until 2026-03-10 pruned
     contains "$(grep ^Pruned pruned/summary.txt)" '1 approval'
     sql 'DELETE FROM prunings'

@@ -19,6 +19,15 @@ const struct retention approve_retention[] = {
     {"queued_presses",
      "SELECT coalesce(episode, id) FROM queued_presses JOIN records ON id = press",
      .reason = "waiting proposals"},
+    /* An auditor asks for these long after the alerts around them have ceased to matter. */
+    {"records",
+     "WITH acts AS (SELECT id, episode, json_extract(line, '$.proposal') AS proposal FROM records"
+     " INDEXED BY records_by_kind CROSS JOIN contents USING (position)"
+     " WHERE kind IN ('approval', 'execution', 'verification', 'plan')"
+     " AND (kind <> 'plan' OR json_extract(line, '$.report') <> '')"
+     " AND at >= " RETENTION_FIX_TIME ")"
+     " SELECT coalesce(episode, id) FROM acts UNION SELECT proposal FROM acts",
+     .reason = "fixes younger than --keep-fixes"},
     {RETENTION_TRIM(endorsements, proposal, RECORD_IS_PRUNED("it.proposal"))},
     {RETENTION_TRIM(fixes, rowid, RECORD_IS_PRUNED("it.proposal"))},
     {0},

@@ -13,11 +13,16 @@
 enum { CHECKPOINT_PAGES = 2000 };
 
 bool ledger_failure(const struct ledger *ledger, struct error *error) {
-    static const int statuses[] = {
-        [SQLITE_BUSY] = EX_TEMPFAIL,     [SQLITE_LOCKED] = EX_TEMPFAIL, [SQLITE_FULL] = EX_TEMPFAIL,
-        [SQLITE_PROTOCOL] = EX_TEMPFAIL, [SQLITE_READONLY] = EX_NOPERM, [SQLITE_PERM] = EX_NOPERM,
-        [SQLITE_CANTOPEN] = EX_CANTCREAT};
+    static const int statuses[] = {[SQLITE_BUSY] = EX_TEMPFAIL, [SQLITE_LOCKED] = EX_TEMPFAIL,
+                                   [SQLITE_FULL] = EX_TEMPFAIL, [SQLITE_PROTOCOL] = EX_TEMPFAIL,
+                                   [SQLITE_PERM] = EX_NOPERM,   [SQLITE_CANTOPEN] = EX_CANTCREAT};
     const size_t code = (size_t)sqlite3_errcode(ledger->database) & 0xFF;
+    if (code == SQLITE_READONLY)
+        return fail(error, EX_NOPERM,
+                    "%s/" STATE_LEDGER
+                    ": it is read-only, and even a question must write to it and "
+                    "its folder; run this as its owner, or on a copy",
+                    ledger->folder);
     return fail(error, code < COUNT(statuses) && statuses[code] != 0 ? statuses[code] : EX_IOERR,
                 "%s/" STATE_LEDGER ": %s", ledger->folder, sqlite3_errmsg(ledger->database));
 }

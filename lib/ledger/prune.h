@@ -8,6 +8,7 @@
 
 struct prune_order {
     int64_t before;
+    int64_t fixes_before;
     const char *actor;
     bool dry_run;
     const struct retention *const *subjects; /* Ends in NULL. */

@@ -20,7 +20,8 @@ struct retention {
 
 /*
  * Deletes, a key at a time, the rows of a table for which a condition holds. In it, "it" is the
- * row. There and in holds, ?1 is the time before which things go, in milliseconds.
+ * row. There and in holds, ?1 is the time before which things go, in milliseconds. In holds,
+ * ?2 is the same for fixes.
  */
 #define RETENTION_TRIM(table, key, condition)                                                      \
     .tables = #table,                                                                              \
@@ -35,5 +36,6 @@ struct retention {
 #define NO_RECORD_IS_LEFT(where)                                                                   \
     "NOT EXISTS (SELECT 1 FROM records CROSS JOIN contents USING (position) WHERE " where ")"
 
-/* ?1 as records write a time. */
+/* ?1 and ?2 as records write a time. */
 #define RETENTION_TIME "strftime('%Y-%m-%dT%H:%M:%SZ', ?1 / 1000, 'unixepoch')"
+#define RETENTION_FIX_TIME "strftime('%Y-%m-%dT%H:%M:%SZ', ?2 / 1000, 'unixepoch')"

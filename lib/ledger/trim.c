@@ -19,8 +19,8 @@ static bool has_tables(struct ledger *ledger, const char *tables, bool *has, str
     return true;
 }
 
-typedef bool rule_action(struct ledger *ledger, const struct retention *rule, int64_t before,
-                         void *result, struct error *error);
+typedef bool rule_action(struct ledger *ledger, const struct retention *rule,
+                         const struct prune_order *order, void *result, struct error *error);
 
 static bool each_rule(struct ledger *ledger, const struct prune_order *order, rule_action *act,
                       void *result, struct error *error) {
@@ -28,19 +28,20 @@ static bool each_rule(struct ledger *ledger, const struct prune_order *order, ru
         for (const struct retention *rule = *subject; rule->tables != NULL; rule++) {
             bool applies;
             if (!has_tables(ledger, rule->tables, &applies, error) ||
-                (applies && !act(ledger, rule, order->before, result, error)))
+                (applies && !act(ledger, rule, order, result, error)))
                 return false;
         }
     }
     return true;
 }
 
-static bool gather(struct ledger *ledger, const struct retention *rule, int64_t before, void *holds,
-                   struct error *error) {
+static bool gather(struct ledger *ledger, const struct retention *rule,
+                   const struct prune_order *order, void *holds, struct error *error) {
     if (rule->holds == NULL)
         return true;
     json_auto_t *reason = json_string(rule->reason);
-    AUTO_ROWS rows = sql_query(ledger, rule->holds, strstr(rule->holds, "?1") ? "i" : "", before);
+    const char *types = strstr(rule->holds, "?2") ? "ii" : strstr(rule->holds, "?1") ? "i" : "";
+    AUTO_ROWS rows = sql_query(ledger, rule->holds, types, order->before, order->fixes_before);
     while (rows_next(&rows)) {
         const char *name = rows_text(&rows, 0);
         if (*name != '\0' && json_object_get(holds, name) == NULL)
@@ -68,12 +69,12 @@ static bool trim_some(struct ledger *ledger, const struct retention *rule, int64
     return trimmed && ledger_commit(ledger, error);
 }
 
-static bool trim(struct ledger *ledger, const struct retention *rule, int64_t before, void *count,
-                 struct error *error) {
+static bool trim(struct ledger *ledger, const struct retention *rule,
+                 const struct prune_order *order, void *count, struct error *error) {
     AUTO_FREE char *after = xstrdup("0"); /* Before every row's number, and every id. */
     for (bool more = rule->find != NULL; more;) {
         AUTO_LIST keys = {0};
-        if (!trim_some(ledger, rule, before, after, &keys, count, error))
+        if (!trim_some(ledger, rule, order->before, after, &keys, count, error))
             return false;
         more = keys.count > 0;
         free_pointer(&after);

@@ -85,17 +85,24 @@ static void keep_latest(struct id *latest, const char *time) {
 }
 
 /* A prune record's own times are whatever its maker chose, so a record's age is taken from now. */
+static bool is_as_young(const char *at, int64_t since) {
+    int64_t time;
+    return since != 0 && !(time_parse(at, &time) && time < since);
+}
+
 static void note_pruned(struct walk *walk, const struct rows *rows) {
     struct verification *result = walk->result;
     const json_t *prune = walk->memo.record;
     const char *at = rows_text(rows, ENTRY_AT), *kind = rows_text(rows, ENTRY_KIND);
-    int64_t time;
+    const struct kept_since *kept = &walk->order->kept_since;
+    const bool early =
+        is_as_young(at, kept->all) ||
+        (text_among(kind, "approval execution verification") && is_as_young(at, kept->fixes));
     result->pruned++;
     keep_latest(&result->pruned_before, field_text(prune, "before"));
     keep_latest(&result->pruned_newest, at);
     field_set_integer(result->pruned_kinds, kind, field_integer(result->pruned_kinds, kind) + 1);
-    if (walk->order->kept_since == 0 || walk->hasty_prune == walk->memo.position ||
-        (time_parse(at, &time) && time < walk->order->kept_since))
+    if (!early || walk->hasty_prune == walk->memo.position)
         return;
     walk->hasty_prune = walk->memo.position;
     AUTO_FREE char *fault =

@@ -16,6 +16,12 @@ struct chain_point {
     struct digest index;
 };
 
+/* It is a fault if a record from such a time on was pruned; 0 makes no such rule. */
+struct kept_since {
+    int64_t all;
+    int64_t fixes;
+};
+
 struct verify_order {
     /* Gets each fault; id is "" for a record that is gone. */
     void (*report)(void *context, int64_t position, const char *id, const char *fault);
@@ -23,8 +29,7 @@ struct verify_order {
     void (*pass)(void *context, const struct chain_point *point);
     void *context;
     bool sums_index; /* Otherwise a point's index is left as zeros. */
-    int64_t
-        kept_since; /* A fault if any record from this time on was pruned; 0 for no such rule. */
+    struct kept_since kept_since;
 };
 
 struct verification {

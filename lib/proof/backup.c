@@ -40,7 +40,7 @@ static bool copy_and_verify(const char *state, const char *folder, struct teller
     return ledger_open(&original, state, LEDGER_EXISTING, LEDGER_PATIENCE, error) &&
            ledger_copy(original, folder, error) &&
            ledger_open(&copy, folder, LEDGER_EXISTING, LEDGER_PATIENCE, error) &&
-           walk_ledger(copy, NULL, 0, teller, result, error);
+           walk_ledger(copy, NULL, (struct kept_since){0}, teller, result, error);
 }
 
 static bool publish_keys(const char *state, const struct draft *draft, const char *folder,

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/sshsig.h"
 #include "base/text.h"
+#include "record/id.h"
 #include "json/field.h"
 
 #include <errno.h>
@@ -44,6 +45,10 @@ bool bundle_covers(const json_t *scope, const char *at, const char *episode) {
             return true;
     }
     return false;
+}
+
+bool bundle_opens(const char *id, const char *episode) {
+    return text_is(id_derive(id, "episode").text, episode);
 }
 
 static bool sum_file(const char *path, char hex[SUM_LENGTH + 1], struct error *error) {

@@ -31,6 +31,9 @@ bool bundle_read(const char *folder, const char *name, struct buffer *text, stru
 /* Whether an export with that scope must hold a record of that time and episode. */
 bool bundle_covers(const json_t *scope, const char *at, const char *episode);
 
+/* Whether that is the record that the episode is named after, and so its first event. */
+bool bundle_opens(const char *id, const char *episode);
+
 /* Lists every file in the folder, and signs the list. */
 bool bundle_seal(const char *folder, const struct node_key *key, struct error *error);
 

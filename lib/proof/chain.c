@@ -80,7 +80,8 @@ bool proof_checkpoint(const struct proof_order *order, struct error *error) {
     AUTO_VERIFICATION result = {0};
     struct teller teller = {.as_text = true};
     if (!open_ledger(&ledger, order, error) || !node_key_load(&key, order->config->state, error) ||
-        !walk_ledger(ledger, &(struct witnesses){0}, 0, &teller, &result, error) ||
+        !walk_ledger(ledger, &(struct witnesses){0}, (struct kept_since){0}, &teller, &result,
+                     error) ||
         !ledger_sync(ledger, error))
         return false;
     json_auto_t *record = checkpoint_record(&result, teller.faults, &key);

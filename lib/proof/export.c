@@ -56,6 +56,7 @@ static void include(struct export *export, int64_t position) {
 static bool choose_story(struct export *export, const char *typed, struct error *error) {
     json_auto_t *positions = json_array();
     AUTO_LIST episodes = {0};
+    size_t opened = 0;
     struct id id;
     if (!query_resolve(export->ledger, NULL, typed, &id, error) ||
         !query_story_positions(export->ledger, id.text, positions, error))
@@ -63,17 +64,32 @@ static bool choose_story(struct export *export, const char *typed, struct error 
     for (size_t i = 0; i < json_array_size(positions); i++) {
         const int64_t position = json_integer_value(json_array_get(positions, i));
         AUTO_ROWS rows = sql_query(
-            export->ledger, "SELECT episode FROM records WHERE position = ? AND episode <> ''", "i",
-            position);
+            export->ledger, "SELECT episode, id FROM records WHERE position = ? AND episode <> ''",
+            "i", position);
         include(export, position);
-        if (rows_next(&rows) && !list_has(&episodes, rows_text(&rows, 0)))
-            list_add(&episodes, rows_text(&rows, 0));
+        if (rows_next(&rows)) {
+            opened += bundle_opens(rows_text(&rows, 1), rows_text(&rows, 0));
+            if (!list_has(&episodes, rows_text(&rows, 0)))
+                list_add(&episodes, rows_text(&rows, 0));
+        }
         if (!rows_end(&rows, error))
             return false;
     }
+    if (opened < episodes.count) /* Then only the whole chain shows that nothing came before. */
+        export->first = 1;
     field_set_text(export->scope, "subject", id.text);
     json_object_set_new(export->scope, "episodes", tree_from_list(&episodes));
     return true;
+}
+
+/* The chain opens with an entry from before the period, to show that it has not begun too late. */
+static bool open_before(struct export *export, const char *since, struct error *error) {
+    AUTO_ROWS rows = sql_query(
+        export->ledger,
+        "SELECT position FROM records WHERE position < ? AND at < ? ORDER BY position DESC LIMIT 1",
+        "it", export->first, since);
+    export->first = rows_next(&rows) ? rows_integer(&rows, 0) + 1 : 1;
+    return rows_end(&rows, error);
 }
 
 /* A fix that touches the period comes with its whole episode, or its signature would lack steps. */
@@ -100,7 +116,7 @@ static bool choose_period(struct export *export, const struct proof_order *order
         "tt", since.text, until.text);
     while (rows_next(&rows))
         include(export, rows_integer(&rows, 0));
-    return rows_end(&rows, error);
+    return rows_end(&rows, error) && open_before(export, since.text, error);
 }
 
 static bool write_record(struct export *export, const struct rows *entry, struct error *error) {

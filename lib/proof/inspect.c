@@ -35,12 +35,16 @@ struct inspection {
     struct digest_text record_digest;
     json_t *prunes; /* Every prune record among them. */
     struct scanner scanner;
+    bool opens_early; /* The chain's first entry is from before the period. */
+    bool has_subject;
+    json_t *opened; /* Its keys are the scope's episodes whose first event is in the chain. */
 };
 
 static void inspection_release(struct inspection *inspection) {
     json_decref(inspection->scope);
     json_decref(inspection->result);
     json_decref(inspection->prunes);
+    json_decref(inspection->opened);
     exhibit_release(&inspection->exhibit);
     bundle_close(&inspection->chain);
     bundle_close(&inspection->records);
@@ -103,10 +107,46 @@ static bool is_as_listed(struct inspection *inspection, const json_t *link) {
            text_is(index.episode.text, text_at(link, LINK_EPISODE));
 }
 
+/* The scope's list of episodes is the node's word, so the subject's own entries are sought too. */
+static bool is_of_subject(const json_t *scope, const json_t *link) {
+    const char *subject = field_text(scope, "subject"), *id = text_at(link, LINK_ID);
+    const size_t length = strlen(subject);
+    return length > 0 && ((text_starts(id, subject) && (id[length] == '\0' || id[length] == '-')) ||
+                          text_is(text_at(link, LINK_EPISODE), subject));
+}
+
+static void note_start(struct inspection *inspection, const json_t *link, bool opens) {
+    const json_t *scope = inspection->scope;
+    const char *id = text_at(link, LINK_ID), *at = text_at(link, LINK_AT),
+               *episode = text_at(link, LINK_EPISODE);
+    const bool covered = bundle_covers(scope, at, episode);
+    if (opens)
+        inspection->opens_early = strcmp(at, field_text(scope, "since")) < 0;
+    if (covered && json_object_get(scope, "episodes") != NULL && bundle_opens(id, episode))
+        json_object_set_new(inspection->opened, episode, json_true());
+    if (!is_of_subject(scope, link))
+        return;
+    inspection->has_subject = true;
+    if (*episode != '\0' && !covered)
+        tell_fault(&inspection->teller, inspection->point.position, id, "its episode was left out");
+}
+
+/* A chain that starts after its subject would hold against any checkpoint, and show nothing. */
+static void check_start(struct inspection *inspection) {
+    const json_t *episodes = json_object_get(inspection->scope, "episodes");
+    const bool whole = field_integer(json_object_get(inspection->scope, "start"), "position") == 0;
+    const bool shown = episodes != NULL
+                           ? json_object_size(inspection->opened) == json_array_size(episodes)
+                           : inspection->opens_early;
+    if ((!whole && !shown) || (episodes != NULL && !inspection->has_subject))
+        tell_fault(&inspection->teller, 0, "", BUNDLE_CHAIN " begins too late to show the start");
+}
+
 static void check_link(struct inspection *inspection, const json_t *link, bool opens) {
     const int64_t position = inspection->point.position;
     const char *id = text_at(link, LINK_ID), *kind = text_at(link, LINK_KIND);
     const bool covered =
+        text_is(id, field_text(inspection->scope, "subject")) ||
         bundle_covers(inspection->scope, text_at(link, LINK_AT), text_at(link, LINK_EPISODE));
     if (covered && opens && position > 1)
         tell_fault(&inspection->teller, position, id,
@@ -160,6 +200,7 @@ static void walk_links(struct inspection *inspection) {
         point->head =
             store_link(point->head, point->position, digest_from(text_at(link, LINK_DIGEST)));
         point->index = verify_next_index(point->index, line->text, (size_t)line->length);
+        note_start(inspection, link, opens);
         check_link(inspection, link, opens);
         pass_changed_record(inspection, link);
         witnesses_pass(inspection->witnesses, point);
@@ -216,6 +257,10 @@ static bool check_contents(struct inspection *inspection, const char *own_signer
     witnesses_vet(inspection->witnesses, &inspection->teller);
     gather_prunes(inspection);
     walk_links(inspection);
+    check_start(inspection);
+    field_copy(inspection->result, inspection->scope, "subject");
+    field_copy(inspection->result, inspection->scope, "since");
+    field_copy(inspection->result, inspection->scope, "until");
     if (inspection->teller.faults == 0)
         check_readable_files(inspection);
     hear_witnesses(inspection);
@@ -249,6 +294,7 @@ static bool inspect(struct inspection *inspection, const struct proof_order *ord
     inspection->teller.as_text = order->as_text;
     inspection->exhibit = exhibit_new();
     inspection->prunes = json_array();
+    inspection->opened = json_object();
     json_t *result = inspection->result = record_new("export", id_fresh().text);
     json_object_set_new(result, "signatures", json_array());
     if ((order->signers != NULL &&
@@ -286,6 +332,19 @@ static void add_contents(struct buffer *out, const struct inspection *inspection
     }
 }
 
+/* What it is of must be read too: an export of the wrong quarter is as intact as any. */
+static void add_scope(struct buffer *out, const json_t *scope) {
+    const char *subject = field_text(scope, "subject"), *since = field_text(scope, "since"),
+               *until = field_text(scope, "until");
+    AUTO_FREE char *text = json_object_get(scope, "episodes") != NULL
+                               ? xformat("It is the story of %s.", subject)
+                               : xformat("It covers the time from %s until %s.",
+                                         *since != '\0' ? since : "the first record",
+                                         *until != '\0' ? until : field_text(scope, "at"));
+    text_add_visible(out, text);
+    buffer_add_byte(out, '\n');
+}
+
 static bool print(const struct inspection *inspection, const char *text, const char *failure,
                   struct error *error) {
     if (!inspection->teller.as_text)
@@ -300,12 +359,13 @@ bool inspect_and_print(const char *folder, const struct proof_order *order,
     AUTO(inspection_release)
     struct inspection inspection = {.folder = folder, .witnesses = witnesses};
     AUTO_BUFFER text = {0};
-    if (order->kept_since != 0)
-        return fail(error, EX_USAGE, "--keep does not go with an export");
+    if (order->kept_since.all != 0 || order->kept_since.fixes != 0)
+        return fail(error, EX_USAGE, "--keep and --keep-fixes do not go with an export");
     if (!inspect(&inspection, order, error))
         return false;
     buffer_add_text(&text, "The export is intact: ");
     add_contents(&text, &inspection);
+    add_scope(&text, inspection.scope);
     buffer_printf(&text, "It is sealed by %s.\n%s", field_text(inspection.result, "key"),
                   order->keys->count > 0
                       ? ""

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "ledger/verify.h"
 
 struct proof_order {
     const struct config *config;
@@ -9,8 +10,8 @@ struct proof_order {
     bool as_text;
     const struct list *keys; /* Files of public keys to take as the node's, in place of its own. */
     const char *signers;     /* An auditor's own list of who may sign; or NULL. */
-    int64_t kept_since;      /* As in struct verify_order. */
-    int64_t since;           /* The period to export; 0 leaves that end open. */
+    struct kept_since kept_since;
+    int64_t since; /* The period to export; 0 leaves that end open. */
     int64_t until;
 };
 

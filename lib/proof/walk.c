@@ -19,7 +19,7 @@ static void pass(void *context, const struct chain_point *point) {
     tell_progress(audience->teller, point->position);
 }
 
-bool walk_ledger(struct ledger *ledger, struct witnesses *witnesses, int64_t kept_since,
+bool walk_ledger(struct ledger *ledger, struct witnesses *witnesses, struct kept_since kept_since,
                  struct teller *teller, struct verification *result, struct error *error) {
     const struct verify_order order = {.report = report,
                                        .pass = pass,

@@ -3,8 +3,8 @@
 
 #include "proof/witness.h"
 
-/* witnesses is NULL if no index is wanted. kept_since is as in struct verify_order. */
-bool walk_ledger(struct ledger *ledger, struct witnesses *witnesses, int64_t kept_since,
+/* witnesses is NULL if no index is wanted. */
+bool walk_ledger(struct ledger *ledger, struct witnesses *witnesses, struct kept_since kept_since,
                  struct teller *teller, struct verification *result, struct error *error);
 
 /* Succeeds if no fault was told; what names the thing that is broken otherwise. */
