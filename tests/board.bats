@@ -184,6 +184,7 @@ manifest-src self; form-action self; base-uri none; frame-ancestors none"
     begin
     equal "$(DIGEST=${DIGEST%?}x decide approve)" 409
     shows 'not the one that was on your screen'
+    shows '<title>Not done: ' # A screen reader says the title first.
     plan "$PWD/mend two"
     hook-probe follow "$REPORT" 'Again?' >/dev/null
     page "fix?id=$PROPOSAL"
