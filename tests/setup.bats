@@ -57,6 +57,10 @@ findings() { picked check "select(.result | test(\"$1\")) | [.check, .subject //
     run -78 --separate-stderr hook-ledger -c etc/hookline.conf doctor
     contains "$stderr" 'checking as daemon'
     contains "$(picked check 'select(.check == "secret").detail')" 'Permission denied'
+
+    chmod -R a+rX etc && cp "$(command -v hook-ledger)" reader
+    run -77 setpriv --reuid 65534 --regid 65534 --clear-groups ./reader -c etc/hookline.conf board
+    contains "$output" 'run this as its owner'
 }
 
 @test "doctor names each thing that is wrong, says what to do, and shows no secret" {

@@ -12,17 +12,20 @@
 
 enum { CHECKPOINT_PAGES = 2000 };
 
+static bool refuse_reader(const struct ledger *ledger, struct error *error) {
+    return fail(error, EX_NOPERM,
+                "%s/" STATE_LEDGER ": it is read-only, and even a question must write to it and "
+                                   "its folder; run this as its owner, or on a copy",
+                ledger->folder);
+}
+
 bool ledger_failure(const struct ledger *ledger, struct error *error) {
     static const int statuses[] = {[SQLITE_BUSY] = EX_TEMPFAIL, [SQLITE_LOCKED] = EX_TEMPFAIL,
                                    [SQLITE_FULL] = EX_TEMPFAIL, [SQLITE_PROTOCOL] = EX_TEMPFAIL,
                                    [SQLITE_PERM] = EX_NOPERM,   [SQLITE_CANTOPEN] = EX_CANTCREAT};
     const size_t code = (size_t)sqlite3_errcode(ledger->database) & 0xFF;
     if (code == SQLITE_READONLY)
-        return fail(error, EX_NOPERM,
-                    "%s/" STATE_LEDGER
-                    ": it is read-only, and even a question must write to it and "
-                    "its folder; run this as its owner, or on a copy",
-                    ledger->folder);
+        return refuse_reader(ledger, error);
     return fail(error, code < COUNT(statuses) && statuses[code] != 0 ? statuses[code] : EX_IOERR,
                 "%s/" STATE_LEDGER ": %s", ledger->folder, sqlite3_errmsg(ledger->database));
 }
@@ -99,8 +102,11 @@ const char *ledger_folder(const struct ledger *ledger) {
 }
 
 int ledger_locks(struct ledger *ledger, struct error *error) {
-    if (ledger->locks < 0)
-        ledger->locks = state_open(ledger->folder, STATE_LOCKS, O_RDWR, error);
+    if (ledger->locks >= 0)
+        return ledger->locks;
+    ledger->locks = state_open(ledger->folder, STATE_LOCKS, O_RDWR, error);
+    if (ledger->locks < 0 && sqlite3_db_readonly(ledger->database, "main") == 1)
+        refuse_reader(ledger, error);
     return ledger->locks;
 }
 
