@@ -15,7 +15,7 @@ enum { CHECKPOINT_PAGES = 2000 };
 static bool refuse_reader(const struct ledger *ledger, struct error *error) {
     return fail(error, EX_NOPERM,
                 "%s/" STATE_LEDGER ": it is read-only, and even a question must write to it and "
-                                   "its folder; run this as its owner, or on a copy",
+                "its folder; run this as its owner, or on a copy",
                 ledger->folder);
 }
 
