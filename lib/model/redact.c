@@ -15,6 +15,9 @@ enum { SHORTEST_SECRET = 6, LOOKAHEAD = 4096 };
     "|"                                                                                            \
     "credentials?|signature|authorization|cookie|dsn)([_-](base|id|hash|value))?"
 
+#define FEW_WORDS "( [^[:space:]|;&]+){0,8}"
+#define SHELL_WORD "(\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]]+)"
+
 #define SECRET_CUES "pass,pwd,secret,token,key,credential,sig,authorization,cookie,dsn"
 
 /*
@@ -29,6 +32,9 @@ static const struct {
     {"-----BEGIN ", "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*"},
     {"://", "(://[^/:@[:space:]]*:)[^/[:space:]]*@"},
     {" -u, --user", "( (-u|--user)[ =][^:[:space:]]+:)[^[:space:]]+"},
+    {"mysql,mariadb", "(\\b(mysql|mariadb)-?(dump|admin)?" FEW_WORDS " -p)" SHELL_WORD},
+    {"sshpass ,redis-cli , login ",
+     "(sshpass -p ?|redis-cli" FEW_WORDS " -a | login" FEW_WORDS " -p )" SHELL_WORD},
     {"<", "(?i)(<[a-z_:-]*" SECRET_NAME ">)[^<]+"},
     {"bearer ,basic ", "(?i)(\\b(bearer|basic) +)[a-z0-9._~+/-]*[0-9=._][a-z0-9._~+/=-]{5,}"},
     {"authorization,cookie", "(?i)((authorization|cookie)[\"']? *[:=] *[\"']?)[^\"'\n]+"},
@@ -42,7 +48,8 @@ static const struct {
      "()\\b(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|whsec_|AIza|hf_|npm_|"
      "glsa_)[A-Za-z0-9_+/=-]{12,}"},
     {"AKIA,ASIA", "()\\b(AKIA|ASIA)[A-Z0-9]{16}"},
-    {"eyJ", "()\\beyJ[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]*"},
+    /* A JWT. To insist on its dots would read a long word again from each "eyJ" in it. */
+    {"eyJ", "()\\beyJ[A-Za-z0-9_.-]{18,}"},
 };
 
 struct shape {
