@@ -68,6 +68,23 @@ END
     run -64 hook-guard sync cursor
 }
 
+@test "sync names no file that will not do, and takes hook-post's hooks along when it moves" {
+    mkdir moved
+    cp "$(command -v hook-guard)" moved
+    run ! hook-guard sync -c absent.conf
+    contains "$output" absent.conf
+    run -69 moved/hook-guard sync --post
+    [ ! -e home/.codex ]
+    hook-guard sync --post codex
+    jq '.hooks.PreToolUse += [{hooks: [{command: "mine"}]}]' home/.codex/hooks.json >edited
+    mv edited home/.codex/hooks.json
+    cp "$(command -v hook-post)" moved
+    moved/hook-guard sync codex claude
+    equal "$(grep -c /hook-post home/.codex/hooks.json) $(grep -c moved/hook-post home/.codex/hooks.json)" '8 8'
+    lacks "$(cat home/.claude/settings.json)" /hook-post
+    equal "$(jq -r '.hooks.PreToolUse[2].hooks[0].command' home/.codex/hooks.json)" mine
+}
+
 @test "sync goes by the repository's top for a project, and by each agent's own variable" {
     (cd repo/src && hook-guard sync --project && hook-guard verify --project claude)
     CLAUDE_CONFIG_DIR=$PWD/a CODEX_HOME=$PWD/b GEMINI_CLI_HOME=$PWD/c hook-guard sync

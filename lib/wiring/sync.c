@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "config/config.h"
 #include "hook/event.h"
 #include "learn/verb.h"
 #include "wiring/settings.h"
@@ -95,10 +96,23 @@ static size_t remove_synced(json_t *groups, command_test *is_ours) {
     return removed;
 }
 
-/* A group that is as wanted keeps its place, since Codex ties its trust in a hook to that. */
+/* The index of the first group that holds only a handler of ours; else the end. */
+static size_t place_of_ours(const json_t *groups, command_test *is_ours) {
+    size_t i = 0;
+    for (; i < json_array_size(groups); i++) {
+        const json_t *handlers = json_object_get(json_array_get(groups, i), "hooks");
+        if (json_array_size(handlers) == 1 &&
+            is_ours(field_text(json_array_get(handlers, 0), "command")))
+            break;
+    }
+    return i;
+}
+
+/* Every group keeps its place, since Codex ties its trust in a hook to that. */
 static void update_event(json_t *hooks, const char *event, json_t *wanted_group,
                          command_test *is_ours) {
     json_auto_t *groups = json_deep_copy(json_object_get(hooks, event));
+    const size_t place = place_of_ours(groups, is_ours);
     const size_t removed = remove_synced(groups, is_ours);
     const json_t *group;
     size_t i;
@@ -107,7 +121,8 @@ static void update_event(json_t *hooks, const char *event, json_t *wanted_group,
             return;
     }
     if (wanted_group != NULL)
-        json_array_append(groups, wanted_group);
+        json_array_insert(groups, place < json_array_size(groups) ? place : json_array_size(groups),
+                          wanted_group);
     if (json_array_size(groups) > 0)
         json_object_set(hooks, event, groups);
     else if (removed > 0)
@@ -130,6 +145,34 @@ static bool update_hooks(json_t *hooks, json_t *wanted, command_test *is_ours,
     return true;
 }
 
+/* Unasked, hook-post gets no new hooks, but those that it has follow the program when it moves. */
+static json_t *post_hooks(const struct wiring *wiring, const struct provider *provider,
+                          const json_t *present) {
+    json_auto_t *all = provider_post_hooks(provider);
+    json_t *wanted = json_object(), *groups;
+    const char *event;
+    json_object_foreach (all, event, groups) {
+        json_auto_t *its = json_deep_copy(json_object_get(present, event));
+        if (wiring->post || remove_synced(its, command_is_synced_post) > 0)
+            json_object_set(wanted, event, groups);
+    }
+    return wanted;
+}
+
+static bool has_post_program(void) {
+    AUTO_FREE char *program = path_beside_program("hook-post");
+    return access(program, X_OK) == 0;
+}
+
+/* Hooks that name a bad configuration would refuse every call, and a missing hook-post is mute. */
+static bool check_named_files(const struct wiring *wiring, struct error *error) {
+    AUTO_CONFIG config = {0};
+    if (wiring->config_path != NULL && !config_load(&config, wiring->config_path, error))
+        return fail_within(error, "nothing is changed, since the hooks would refuse every call");
+    return !wiring->post || has_post_program() ||
+           fail(error, EX_UNAVAILABLE, "--post needs hook-post installed beside this hook-guard");
+}
+
 static bool sync_provider(const struct wiring *wiring, const struct provider *provider,
                           json_t *outcomes, struct error *error) {
     AUTO_FREE char *project = wiring->project ? wiring_project() : NULL;
@@ -140,9 +183,9 @@ static bool sync_provider(const struct wiring *wiring, const struct provider *pr
     json_auto_t *before = written != NULL ? json_incref(written) : json_object();
     json_auto_t *hooks = json_deep_copy(before);
     json_auto_t *wanted = wiring->undo ? json_object() : wiring_hooks(wiring, provider);
-    json_auto_t *post = wiring->undo ? json_object() : provider_post_hooks(provider);
+    json_auto_t *post = wiring->undo ? json_object() : post_hooks(wiring, provider, hooks);
     if (!update_hooks(hooks, wanted, command_is_synced, error) ||
-        ((wiring->post || wiring->undo) &&
+        ((wiring->undo || has_post_program()) &&
          !update_hooks(hooks, post, command_is_synced_post, error)))
         return fail_within(error, "%s", settings.path);
     const bool changes = !json_equal(hooks, before);
@@ -170,7 +213,8 @@ static void tell_outcome(struct buffer *out, const json_t *outcome) {
 /* One file that cannot be changed does not keep the guard out of the others. */
 bool wiring_sync(const struct wiring *wiring, struct error *error) {
     AUTO_LIST names = {0};
-    if (!wiring_named(wiring, &names, error))
+    if (!wiring_named(wiring, &names, error) ||
+        (!wiring->undo && !check_named_files(wiring, error)))
         return false;
     json_auto_t *outcomes = json_array();
     bool synced = true;
@@ -178,7 +222,9 @@ bool wiring_sync(const struct wiring *wiring, struct error *error) {
         if ((names.count > 0 && !list_has(&names, provider->name)) ||
             sync_provider(wiring, provider, outcomes, error))
             continue;
-        complain("%s; the file is left as it was", error->message);
+        complain("%s; the file is left as it was: mend it, or edit it with the help of "
+                 "\"hook-guard print %s\"",
+                 error->message, provider->name);
         synced = false;
     }
     verb_print(&(struct learner){.text = wiring->text}, outcomes, tell_outcome, NULL);
