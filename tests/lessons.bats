@@ -136,6 +136,25 @@ failed() { hook claude PostToolUseFailure '"tool_name":"Bash","tool_input":{"com
     lacks "$(failed make '-----BEGIN PRIVATE KEY-----\nKEYBODY\n-----END PRIVATE KEY-----\nerror: x' && hook-guard analyze && hook-ledger cat)" KEYBODY
 }
 
+@test "a failure is kept from among many errors, and from far along a line" {
+    run -0 hook-guard compress < <(seq -f 'ERROR retrying %g' 300 && seq 500 && echo 'fatal: last' && seq 2000)
+    contains "$output" $'\nfatal: last\n'
+    run -0 hook-guard compress < <(seq -f 'é%g' -s , 2000 | tr '\n' ' ' && printf '"error":"far along" ' && seq -s , 2000)
+    [[ $output == é1,é2,*' [...] '*'"error":"far along"'*' [...]' ]]
+    iconv -f UTF-8 <<<"$output" >/dev/null
+}
+
+@test "the line that names a failure is no warning, and no part of a secret" {
+    failed a 'checking for x... not found\na.c:1: warning: undefined y\na.c:2: error: no z'
+    failed b '-----BEGIN PRIVATE KEY-----\nKEYBODY'
+    failed c '-----BEGIN PRIVATE KEY-----\nKEYBODY\nc: cannot go on'
+    MY_API_KEY=plain-value-of-a-key failed d "error: $(printf '%0221d' 0) plain-value-of-a-key"
+    run -0 hook-guard analyze
+    for text in '"a.c:2: error: no z"' '"c: cannot go on"' '0 [redacted]"'; do contains "$output" "$text"; done
+    MY_API_KEY=plain-value-of-a-key teach 'Use plain-value-of-a-key.'
+    run -1 grep -rlaE 'KEYBODY|plain-value' state
+}
+
 @test "nothing that goes wrong after a tool holds the agent up" {
     touch file
     HOOK_STATE=file/state run -0 --separate-stderr failed make 'error: x'

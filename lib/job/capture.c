@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "model/redact.h"
+#include "model/environment.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -105,17 +105,6 @@ static json_t *clean_value(struct cleaning *cleaning, json_t *value) {
     return clean;
 }
 
-/* The agent's own keys are in its environment, and a command may print one with no name by it. */
-static void learn_environment(struct redactor *redactor) {
-    for (char **variable = environ; *variable != NULL; variable++) {
-        const size_t length = strcspn(*variable, "=");
-        AUTO_FREE char *name = xstrndup(*variable, length);
-        if ((*variable)[length] == '=' && !text_among(name, "PWD OLDPWD") &&
-            redact_name_is_secret(redactor, name))
-            list_add(&redactor->secrets, *variable + length + 1);
-    }
-}
-
 json_t *capture_body(const struct buffer *payload, const char *token) {
     AUTO_SCANNER scanner = {0};
     const struct node *root = scan(&scanner, payload);
@@ -124,7 +113,7 @@ json_t *capture_body(const struct buffer *payload, const char *token) {
     struct cleaning cleaning = {.room = BODY_LIMIT,
                                 .deadline = clock_elapsed() + CLEANING_PATIENCE};
     list_add(&cleaning.redactor.secrets, token);
-    learn_environment(&cleaning.redactor);
+    environment_teach(&cleaning.redactor);
     json_t *clean = clean_value(&cleaning, body);
     redactor_release(&cleaning.redactor);
     return clean;

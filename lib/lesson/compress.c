@@ -1,6 +1,6 @@
 /*
  * Lines are chosen, never reworded. The start gets a quarter of the room, the failures with the
- * lines around them a half, and the end, where most tools sum up, whatever is left.
+ * lines around them about a half, and the end, where most tools sum up, whatever is left.
  */
 #include "lesson/compress.h"
 
@@ -17,6 +17,7 @@
 #define CUT_MARK " [...]"
 
 enum { LEAST_LIMIT = 400, DEFAULT_LIMIT = 4000, INPUT_LIMIT = 16 * 1024 * 1024 };
+enum { REDACTED_LINE_LIMIT = 16 * 1024 };
 enum { NOTE_SIZE = 28, LINES_BEFORE = 1, LINES_AFTER = 3, FAILURE_LIMIT = 4096 };
 
 /* A cause says what went wrong; a verdict only that something did. */
@@ -33,6 +34,7 @@ static const char *const cause_phrases[] = {"not found", "no such ",   "timed ou
 struct selection {
     struct list lines;
     bool *kept;
+    enum sign *signs;
     size_t used;
     size_t longest; /* How much of one line may stay. */
 };
@@ -40,6 +42,7 @@ struct selection {
 static void selection_release(struct selection *selection) {
     list_release(&selection->lines);
     free(selection->kept);
+    free(selection->signs);
 }
 
 static size_t escape_length(const char *at) {
@@ -106,23 +109,40 @@ static enum sign sign_of_word(const char *word, size_t length) {
     return text_among(lower, VERDICT_WORDS) ? SIGN_VERDICT : SIGN_NONE;
 }
 
-static enum sign sign_of(const char *line) {
+/* A test that passed, a probe of configure's and a warning may all use a failure's words. */
+static bool is_harmless(const char *line) {
+    return text_starts(line, "ok ") || strstr(line, " PASSED") != NULL ||
+           text_ends(line, "... ok") ||
+           (strstr(line, "error:") == NULL &&
+            (text_starts(line, "checking ") || strcasestr(line, "warning:") != NULL));
+}
+
+/* The strongest sign in a line, and where it stands. */
+static enum sign find_sign(const char *line, const char **place) {
     enum sign sign = SIGN_NONE;
-    if (text_starts(line, "ok ") || strstr(line, " PASSED") != NULL || text_ends(line, "... ok"))
-        return SIGN_NONE;
     for (size_t i = 0; i < COUNT(cause_phrases); i++) {
-        if (strcasestr(line, cause_phrases[i]) != NULL)
+        *place = strcasestr(line, cause_phrases[i]);
+        if (*place != NULL)
             return SIGN_CAUSE;
     }
+    *place = line;
     for (const char *at = line; *at != '\0';) {
         size_t length = 0;
         while (isalpha((unsigned char)at[length]))
             length++;
         const enum sign found = length > 2 ? sign_of_word(at, length) : SIGN_NONE;
-        if (found > sign && !is_mere_mention(line, at, length))
+        if (found > sign && !is_mere_mention(line, at, length)) {
             sign = found;
+            *place = at;
+        }
         at += length > 0 ? length : 1;
     }
+    return sign;
+}
+
+static enum sign sign_of(const char *line) {
+    const char *place;
+    const enum sign sign = is_harmless(line) ? SIGN_NONE : find_sign(line, &place);
     /* make's "*** [target] Error 1" only passes on what a command has said already. */
     return sign == SIGN_CAUSE && strstr(line, "*** [") != NULL ? SIGN_VERDICT : sign;
 }
@@ -141,11 +161,14 @@ static bool keep(struct selection *selection, size_t index, size_t room) {
     return true;
 }
 
-/* The earliest first, since later failures tend to follow from them. */
-static void keep_failures(struct selection *selection, enum sign sign, size_t room) {
+enum order { EARLIEST_FIRST, LATEST_FIRST };
+
+static void keep_failures(struct selection *selection, enum sign sign, enum order order,
+                          size_t room) {
     const size_t count = selection->lines.count;
-    for (size_t i = 0; i < count; i++) {
-        if (sign_of(selection->lines.items[i]) != sign)
+    for (size_t step = 0; step < count; step++) {
+        const size_t i = order == EARLIEST_FIRST ? step : count - 1 - step;
+        if (selection->signs[i] != sign)
             continue;
         if (!keep(selection, i, room))
             return;
@@ -158,13 +181,22 @@ static void keep_failures(struct selection *selection, enum sign sign, size_t ro
     }
 }
 
+/*
+ * Later failures tend to follow from the earliest; but where errors are logged and lived with, it
+ * is the last that stopped the command. So neither end may take all the room.
+ */
 static void choose(struct selection *selection, size_t limit) {
     const size_t count = selection->lines.count;
     selection->longest = limit / 6;
     for (size_t i = 0; i < count && keep(selection, i, limit / 4);)
         i++;
-    keep_failures(selection, SIGN_CAUSE, limit * 5 / 8);
-    keep_failures(selection, SIGN_VERDICT, limit * 3 / 4);
+    selection->signs = xalloc(count, sizeof *selection->signs);
+    for (size_t i = 0; i < count; i++)
+        selection->signs[i] = sign_of(selection->lines.items[i]);
+    keep_failures(selection, SIGN_CAUSE, EARLIEST_FIRST, limit / 2);
+    keep_failures(selection, SIGN_CAUSE, LATEST_FIRST, limit * 11 / 16);
+    keep_failures(selection, SIGN_VERDICT, EARLIEST_FIRST, limit * 3 / 4);
+    keep_failures(selection, SIGN_VERDICT, LATEST_FIRST, limit * 13 / 16);
     for (size_t i = count; i > 0 && keep(selection, i - 1, limit);)
         i--;
 }
@@ -177,7 +209,8 @@ static size_t split_lines(struct list *lines, const char *output, const char *fo
         AUTO_BUFFER line = {0};
         output = add_line(&line, output, folder);
         const char *text = buffer_text(&line);
-        if (!in_key) {
+        /* A key may lack its end, and must not take the failure that follows with it. */
+        if (!in_key || (strchr(text, ' ') != NULL && sign_of(text) == SIGN_CAUSE)) {
             total += line.length + 1;
             list_add(lines, text);
         }
@@ -187,13 +220,30 @@ static size_t split_lines(struct list *lines, const char *output, const char *fo
     return total;
 }
 
+/* Of a line that is too long, the start stays, and the failure if that comes later. */
+static void add_cut(struct buffer *out, const char *line, size_t longest) {
+    const char *place;
+    find_sign(line, &place);
+    const size_t start = out->length, before = (size_t)(place - line);
+    if (before > longest / 2) {
+        buffer_add(out, line, utf8_fit(line, before, longest / 4));
+        buffer_add_text(out, CUT_MARK " ");
+        line += utf8_fit(line, before, before - longest / 8);
+    }
+    const size_t length = strlen(line), room = longest - (out->length - start);
+    buffer_add(out, line, length > room ? utf8_fit(line, length, room - strlen(CUT_MARK)) : length);
+    buffer_add_text(out, length > room ? CUT_MARK : "");
+}
+
 static void add_kept(struct buffer *out, const char *line, size_t longest,
                      struct redactor *redactor) {
-    AUTO_FREE char *clean = redactor != NULL ? redact(redactor, line, longest) : xstrdup(line);
-    const size_t length = strlen(clean);
-    const bool is_cut = length > longest;
-    buffer_add(out, clean, is_cut ? utf8_fit(clean, length, longest - strlen(CUT_MARK)) : length);
-    buffer_add_text(out, is_cut ? CUT_MARK "\n" : "\n");
+    AUTO_FREE char *clean =
+        redactor != NULL ? redact(redactor, line, REDACTED_LINE_LIMIT) : xstrdup(line);
+    if (strlen(clean) > longest)
+        add_cut(out, clean, longest);
+    else
+        buffer_add_text(out, clean);
+    buffer_add_byte(out, '\n');
 }
 
 void compress_output(struct buffer *out, const char *output, const char *folder, size_t limit,
@@ -230,22 +280,22 @@ static bool is_filler(const char *line) {
 }
 
 char *compress_failure(const char *output, const char *folder) {
-    AUTO_BUFFER best = {0};
     static const char *const gemini_leads[] = {"<untrusted_context>\n", "Output: "};
     for (size_t i = 0; i < COUNT(gemini_leads); i++)
         output += text_starts(output, gemini_leads[i]) ? strlen(gemini_leads[i]) : 0;
-    for (enum sign best_sign = SIGN_NONE; *output != '\0' && best_sign != SIGN_CAUSE;) {
-        AUTO_BUFFER line = {0};
-        output = add_line(&line, output, folder);
-        const enum sign sign = sign_of(buffer_text(&line));
-        const bool is_latest = best_sign == SIGN_NONE && !is_filler(buffer_text(&line));
-        if (sign <= best_sign && !is_latest)
-            continue;
-        best_sign = sign;
-        buffer_cut(&best, 0);
-        buffer_add(&best, line.data, utf8_fit(line.data, line.length, FAILURE_LIMIT));
+    AUTO_LIST lines = {0};
+    split_lines(&lines, output, folder, true);
+    const char *best = "";
+    enum sign best_sign = SIGN_NONE;
+    for (size_t i = 0; i < lines.count && best_sign != SIGN_CAUSE; i++) {
+        const enum sign sign = sign_of(lines.items[i]);
+        if (sign > best_sign || (best_sign == SIGN_NONE && !is_filler(lines.items[i]))) {
+            best_sign = sign;
+            best = lines.items[i];
+        }
     }
-    return xstrdup(best.data != NULL ? text_trim(best.data) : "");
+    AUTO_FREE char *cut = xstrndup(best, utf8_fit(best, strlen(best), FAILURE_LIMIT));
+    return xstrdup(text_trim(cut));
 }
 
 size_t compress_limit(const struct config *config) {
@@ -258,7 +308,8 @@ bool compress_input(const struct config *config, struct error *error) {
         if (got < 0 && errno != EINTR)
             return fail(error, EX_IOERR, "cannot read the input: %s", strerror(errno));
         if (input.length > INPUT_LIMIT)
-            return fail(error, EX_DATAERR, "the input is over the limit of 16 MiB");
+            return fail(error, EX_DATAERR,
+                        "the input is over the limit of 16 MiB; pass it through tail -c 16M");
     }
     AUTO_FREE char *folder = path_absolute(".");
     AUTO_BUFFER text = {0};

@@ -69,7 +69,8 @@ bool lesson_load(struct ledger *ledger, const char *typed, json_t **lesson, stru
     if (!collect(&rows, found, error))
         return false;
     if (json_array_size(found) == 0)
-        return fail(error, EX_NOINPUT, "there is no lesson \"%s\"", typed);
+        return fail(error, EX_NOINPUT, "there is no lesson \"%s\"; see \"hook-guard lesson list\"",
+                    typed);
     if (json_array_size(found) > 1)
         return fail(error, EX_USAGE, "several lessons begin with \"%s\"; give more of the id",
                     typed);

@@ -4,7 +4,7 @@
 #include "learn/verb.h"
 #include "lesson/friction.h"
 #include "lesson/lesson.h"
-#include "model/redact.h"
+#include "model/environment.h"
 #include "record/record.h"
 
 #include <stdlib.h>
@@ -73,6 +73,7 @@ static bool set_text(json_t *lesson, char *const *words, struct error *error) {
                     LESSON_TEXT_LIMIT, strlen(line));
     AUTO(redactor_release) struct redactor redactor = {0};
     redactor_learn(&redactor, request->config, NULL);
+    environment_teach(&redactor);
     AUTO_FREE char *clean = redact(&redactor, line, LESSON_TEXT_LIMIT);
     field_set_text(lesson, "text", clean);
     return true;
