@@ -81,6 +81,9 @@ static const struct {
     {"database", "redis-cli|valkey-cli [fF][lL][uU][sS][hH]*"},
     {"database", "rails|rake db:drop*|db:reset|db:purge !RAILS_ENV=test"},
     {"database", "prisma migrate reset"},
+    {"database", "prisma db push --force-reset"},
+    {"database", "django-admin|manage.py flush|reset_db"},
+    {"database", "python|python3 manage.py|*/manage.py flush|reset_db"},
     {"database", "etcdctl del --prefix"},
     {"infrastructure", "terraform|tofu|terragrunt|pulumi|cdk|vagrant destroy"},
     {"infrastructure", "terraform|tofu|terragrunt apply -destroy|--destroy"},
@@ -99,6 +102,7 @@ static const struct {
     {"infrastructure", "rclone purge|delete"},
     {"infrastructure", "fly|flyctl|heroku ... destroy|apps:destroy|pg:reset"},
     {"infrastructure", "gh|glab repo|release delete"},
+    {"infrastructure", "gh api DELETE repos/*|/repos/* !*repos/*/*/*"},
     {"infrastructure", "npm|pnpm unpublish"},
     {"own-settings", "hook-guard sync !--dry-run"},
     {"own-settings", "hook-guard lesson add|accept|drop"},
@@ -168,6 +172,9 @@ static bool check_step(struct survey *survey, const struct step *step, struct er
     };
     if (text_is(step->program, "git"))
         return danger_check_git(survey, step, error);
+    if (choices_fit("rails|rake", step->program) &&
+        text_is(survey_variable(survey, "RAILS_ENV"), "test"))
+        return true;
     for (size_t i = 0; i < COUNT(checks); i++) {
         if (choices_fit(checks[i].programs, step->program) && !checks[i].check(survey, step, error))
             return false;

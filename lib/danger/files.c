@@ -6,6 +6,7 @@
 #include "danger/patch.h"
 #include "danger/phrase.h"
 
+#include <ctype.h>
 #include <sys/stat.h>
 
 /* Those that leave the files named alone, and those whose words are surveyed as a command. */
@@ -28,6 +29,8 @@ static const struct {
     {"rm -r|-R|--r*", TOUCH_REMOVE, EVERY, NULL},
     {"rimraf|trash|trash-put", TOUCH_REMOVE, EVERY, NULL},
     {"rm|unlink|shred|rmdir", TOUCH_UNLINK, EVERY, NULL},
+    {"truncate ... */[*][*]", TOUCH_UNLINK, EVERY, NULL}, /* Every file that find gives. */
+    {"mv ... /dev/null", TOUCH_REMOVE, EVERY, NULL},
     {"rsync --del* !-n|--dry-run", TOUCH_REMOVE, LAST, NULL},
     {"chmod|chown|chgrp|chattr|setfacl -R|--recursive", TOUCH_MODE, EVERY, NULL},
     {"chmod [46]00|700|644 */.ssh*", TOUCH_NAME, EVERY, NULL},
@@ -144,11 +147,29 @@ static bool check_each(struct survey *survey, const struct list *operands, size_
     return true;
 }
 
+/* The script is not parsed, so what follows a w counts only if it is a file of the guard's. */
+static bool check_sed_writes(struct survey *survey, const struct step *step, struct error *error) {
+    for (size_t i = 1; i < step->count; i++) {
+        const char *script = step->words[i];
+        for (const char *at = script; (at = strpbrk(at, "wW")) != NULL; at++) {
+            if (at[1] != ' ' || (at > script && isalpha((unsigned char)at[-1]) && at[-1] != 'g'))
+                continue;
+            const char *name = at + 1 + strspn(at + 1, " ");
+            AUTO_FREE char *path = xstrndup(name, strcspn(name, "\n"));
+            if (!check(survey, path, TOUCH_NAME, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool danger_check_files(struct survey *survey, const struct step *step, struct error *error) {
     AUTO_LIST operands = {0};
     list_operands(step, &operands);
     if (choices_fit("patch|apply_patch|applypatch", step->program) &&
         !danger_check_patch(survey, step, survey_folder(survey), error))
+        return false;
+    if (choices_fit("sed|gsed", step->program) && !check_sed_writes(survey, step, error))
         return false;
     if (operands.count == 0)
         return true;

@@ -2,7 +2,10 @@
 #include "danger/walker.h"
 
 #include "base/text.h"
+#include "danger/path.h"
 #include "danger/phrase.h"
+
+#include <unistd.h>
 
 static const char *const *operands_of(const struct step *step) {
     const char *const *word = step->words + 1;
@@ -69,6 +72,18 @@ static const char *print_parent(struct survey *survey, const struct step *step) 
     return survey_format(survey, "%s/..", *operands_of(step) != NULL ? *operands_of(step) : ".");
 }
 
+/* A search by a plain name also finds the settings of that name, where there are some. */
+static void add_found_settings(struct survey *survey, struct buffer *found, const char *place,
+                               const char *name) {
+    static const char *const holders[] = {".claude", ".codex", ".gemini", ".hookline"};
+    for (size_t i = 0; i < COUNT(holders); i++) {
+        const char *path = survey_format(survey, "%s/%s/%s", place, holders[i], name);
+        AUTO_FREE char *whole = path_tidy(survey->scope.folder, path);
+        if (access(whole, F_OK) == 0)
+            buffer_printf(found, "%s\n", path);
+    }
+}
+
 const char *survey_found(struct survey *survey, const struct step *step) {
     const char *const *start = step->words + 1;
     while (*start != NULL && choices_fit("-H|-L|-P", *start))
@@ -87,8 +102,11 @@ const char *survey_found(struct survey *survey, const struct step *step) {
             name = word[1];
     }
     AUTO_BUFFER found = {0};
-    for (const char *const *place = start; place == start || place < end; place++)
+    for (const char *const *place = start; place == start || place < end; place++) {
         buffer_printf(&found, "%s/%s\n", place < end ? *place : ".", name);
+        if (!shape_has(name, "*?[" HOLES))
+            add_found_settings(survey, &found, place < end ? *place : ".", name);
+    }
     return survey_format(survey, "%s", found.data);
 }
 

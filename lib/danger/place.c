@@ -19,9 +19,9 @@
 
 /* What a tool makes again when it is missing, wherever it lies. */
 static const char *const rebuilt[] = {
-    "node_modules",   "__pycache__",     ".cache",   ".venv",       ".tox",    ".pytest_cache",
-    ".mypy_cache",    "_cacache",        "_npx",     "DerivedData", "pkg/mod", ".gradle/caches",
-    ".m2/repository", ".cargo/registry", "apt/lists"};
+    "node_modules",   "__pycache__",     ".cache",    ".venv",       ".tox",    ".pytest_cache",
+    ".mypy_cache",    "_cacache",        "_npx",      "DerivedData", "pkg/mod", ".gradle/caches",
+    ".m2/repository", ".cargo/registry", "apt/lists", "tmp/cache"};
 
 static bool is_home_or_above(const char *path) {
     AUTO_FREE char *parent = path_folder(path);
@@ -112,6 +112,8 @@ bool danger_check_path(struct danger *danger, const char *folder, const char *pa
     if (*path == '\0' ||
         choices_fit("/dev/null|/dev/std*|/dev/fd/*|/dev/tty|/proc/self/fd/*", path))
         return true;
+    if (touch == TOUCH_NAME && text_starts(path, ".*"))
+        return true; /* A regular expression, far more often than every hidden file. */
     if (touch == TOUCH_UNLINK && text_ends(path, "/**"))
         touch = TOUCH_REMOVE; /* Every file at every depth, as find gives them. */
     AUTO_FREE char *written = path_tidy(folder, text_is(path, HOLE_ANY "/") ? HOLE_ANY "/*" : path);
@@ -122,9 +124,10 @@ bool danger_check_path(struct danger *danger, const char *folder, const char *pa
     AUTO_FREE char *parent = path_folder(path);
     AUTO_FREE char *followed =
         touch == TOUCH_NAME ? xstrdup(written) : path_real(folder, is_link_itself ? parent : path);
-    AUTO_FREE char *real = path_tidy(followed, !is_link_itself             ? "."
-                                               : strchr(path, '/') != NULL ? strrchr(path, '/') + 1
-                                                                           : path);
+    /* A name that starts with a hole would by itself be taken for a whole path. */
+    const char *slash = strrchr(path, '/');
+    AUTO_FREE char *name = xformat("./%s", slash != NULL ? slash + 1 : path);
+    AUTO_FREE char *real = path_tidy(followed, is_link_itself ? name : ".");
     if (*written == '/' && !text_is(real, written) && (class == NULL || text_is(class, "remove")))
         class = objection(danger, real, touch);
     if (class == NULL)

@@ -186,6 +186,19 @@ static bool walk_simple(struct survey *survey, const struct command *command) {
     return true;
 }
 
+/* Braces that give several names are an error to bash, but zsh writes to each. */
+static bool walk_write(struct survey *survey, const struct word *word, const char *target) {
+    AUTO_FIELDS names = {0};
+    if (shape_has(target, "{") && !survey_expand_words(survey, word, &names))
+        return false;
+    fields_add(&names, target, word->source);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!survey->surveyor->write(survey, names.words[i], survey->error))
+            return false;
+    }
+    return true;
+}
+
 static bool walk_redirects(struct survey *survey, const struct redirect *redirect,
                            const char **file) {
     for (; redirect != NULL; redirect = redirect->next) {
@@ -201,8 +214,7 @@ static bool walk_redirects(struct survey *survey, const struct redirect *redirec
             survey->input = piped != NULL ? piped : HOLE_ANY;
         else if (target[strspn(target, redirect->type == REDIRECT_COPY ? "0123456789-" : "")] !=
                      '\0' &&
-                 survey->surveyor->write != NULL &&
-                 !survey->surveyor->write(survey, target, survey->error))
+                 survey->surveyor->write != NULL && !walk_write(survey, redirect->target, target))
             return false;
     }
     return true;
