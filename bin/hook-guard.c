@@ -283,6 +283,8 @@ int main(int argc, char *argv[]) {
                                                .options = option_table};
     const bool is_hook = !names_verb(argv + 1);
     const int status = cli_main(&program, argc, argv);
+    if (is_hook && status == EX_USAGE)
+        hook_discard_payload();
     /* To an agent, any other failure of a mistyped hook would mean that the call may go ahead. */
     return is_hook && status != EX_OK ? HOOK_BLOCKS : status;
 }

@@ -58,6 +58,7 @@ struct keeper {
     struct ledger *ledger;
     const char *config;
     bool saw_last_mark;
+    int64_t spool_due;
 };
 
 static bool keep_record(void *state, const struct record *record, struct loop *loop,
@@ -85,8 +86,20 @@ static bool take_mark(void *state, const struct record *mark, struct loop *loop,
             stats_update_within(keeper->ledger, keeper->saw_last_mark ? SECOND : 0, error));
 }
 
+/* A pipeline that follows never starts again, but its marks bring it here each second. */
+static void take_in_spool(struct keeper *keeper) {
+    if (clock_elapsed() < keeper->spool_due)
+        return;
+    const bool is_taken = spool_catch_up(ledger_folder(keeper->ledger));
+    keeper->spool_due = clock_elapsed() + (is_taken ? SECOND : MINUTE);
+}
+
 static bool commit(void *state, struct error *error) {
-    return ledger_commit(((struct keeper *)state)->ledger, error);
+    struct keeper *keeper = state;
+    if (!ledger_commit(keeper->ledger, error))
+        return false;
+    take_in_spool(keeper);
+    return true;
 }
 
 static bool run_filter(const struct invocation *invocation, struct error *error) {
@@ -95,8 +108,8 @@ static bool run_filter(const struct invocation *invocation, struct error *error)
     AUTO_LEDGER *ledger = NULL;
     if (!ledger_open(&ledger, invocation->config->state, LEDGER_CREATE, LEDGER_PATIENCE, error))
         return false;
-    spool_catch_up(invocation->config->state);
     struct keeper keeper = {.ledger = ledger, .config = invocation->config->path};
+    take_in_spool(&keeper);
     const bool clean =
         loop_run(&(struct filter){.state = &keeper, .steps = steps, .commit = commit}, error);
     if ((clean || error->status == EX_DATAERR) && options.expect_mark && !keeper.saw_last_mark)

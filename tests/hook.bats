@@ -56,9 +56,11 @@ misjudged() {
     contains "$output" '{"decision":"deny","reason":"hook-guard: '
     EVENT=PermissionRequest ask codex 'git push -f'
     is_denied '"decision":{"behavior":"deny","message":'
+    call gemini shell '{"Command":"ls","command":"git push -f"}'
+    is_denied 'history on the remote'
     ask other 'git push -f'
     is_blocked 'history on the remote'
-    equal "$(stored call .provider | xargs)" 'claude codex claude codex codex gemini codex agent'
+    equal "$(stored call .provider | xargs)" 'claude codex claude codex codex gemini codex gemini agent'
 }
 
 @test "the sample payloads get the right replies" {
@@ -92,6 +94,11 @@ misjudged() {
     is_silent
     call claude Read '{"file_path":".claude/settings.json"}'
     is_silent
+    ask claude 'find . -name settings.json -delete'
+    is_silent
+    mkdir "$APP/.claude" && touch "$APP/.claude/settings.json"
+    ask claude 'find . -name settings.json -delete'
+    is_denied 'only the user may change'
 }
 
 @test "read-only passes only reads" {
@@ -239,12 +246,15 @@ END
 
 @test "a bad payload, a broken policy, a mistyped option and the deadline each block the call" {
     for payload in '' '{"tool":' '[]' '{}' '{"event":"PreToolUse"}' '{"tool":"Bash","input":{"command":7}}' \
+        '{"event":"PreTollUse","tool":"Bash","input":{"command":"ls"}}' \
         '{"tool":"Write","input":{}}' '{"tool":"Bash","input":{"command":"ls\u0000"}}'; do
         run --separate-stderr hook-guard <<<"$payload"
         is_blocked 'bad payload'
     done
     ask claude ls --nonsense
     is_blocked 'unknown option'
+    run -0 bash -c 'head -c 200000 /dev/zero | hook-guard --nonsense 2>&-; echo "${PIPESTATUS[@]}"'
+    equal "$output" '0 2' # The writer was not cut off.
     ask claude ls --provider claud
     is_blocked --provider
     configure <<<$'[guard]\ndeadline = 50ms'
@@ -256,6 +266,22 @@ END
     is_blocked 'exactly one of'
     run -0 --separate-stderr hook-guard <<<'{"hook_event_name":"Stop"}'
     equal "$(HOOK_CONFIG=/dev/null stored call 'select(.refused).rule' | uniq | xargs)" 'bad-payload broken-policy deadline broken-policy'
+}
+
+@test "a crash, a signal to end and a reply that cannot be written each block the call" {
+    configure <<<$'[guard]\ndeadline = 10m'
+    mkfifo payload
+    for signal in SEGV ABRT TERM; do
+        hook-guard <payload >reply 2>said 3>&- &
+        # More than a pipe holds, so the write ends only once the guard is reading.
+        { head -c 2000000 /dev/zero && kill -"$signal" $! && { wait $! && status=0 || status=$?; }; } >payload
+        equal "$status:$(cat reply said)" '2:hook-guard: it failed before it could decide'
+    done
+    for place in '&-' /dev/full; do
+        run --separate-stderr sh -c "hook-guard >$place" \
+            <<<'{"provider":"codex","tool":"Bash","input":{"command":"git push -f"}}'
+        is_blocked 'cannot write the reply'
+    done
 }
 
 @test "decisions reach the ledger redacted and once each, through races, a torn line and a crash" {
@@ -275,6 +301,15 @@ END
     equal "$(grep -c 'left out a line' errors)" 2
     contains "$(hook-ledger audit --refused --text)" 'git push -f'
     hook-ledger verify
+}
+
+@test "a pipeline that follows takes the spool in as it goes" {
+    background hook-run --follow
+    for _ in 1 2; do # The first may be taken in as the pipeline starts.
+        ask claude ls
+        eventually test ! -e state/spool -a ! -e state/spool.taken
+    done
+    equal "$(count call)" 2
 }
 
 @test "the spool empties itself as it grows, and stops growing if the ledger is broken" {

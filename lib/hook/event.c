@@ -167,6 +167,10 @@ bool hook_event_parse(struct hook_event *event, const char *text, size_t length,
         return fail(error, EX_DATAERR, "bad payload: it names no event and no tool");
     if (*event->name == '\0')
         event->kind = ON_BEFORE_TOOL;
+    /* The providers have events that are none of our business; a neutral one may be mistyped. */
+    if (event->kind == ON_OTHER && event->tool != TOOL_NONE &&
+        json_object_get(event->payload, "hook_event_name") == NULL)
+        return fail(error, EX_DATAERR, "bad payload: it names a tool, and an unknown event");
     if (event->kind == ON_AFTER_TOOL)
         read_outcome(event);
     /* Repaired, it is no longer what would run. */

@@ -6,6 +6,7 @@
 #include "hook/watchdog.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -41,6 +42,17 @@ static void read_payload(struct buffer *text) {
             return;
         if (text->length > HOOK_PAYLOAD_LIMIT)
             buffer_cut(text, HOOK_PAYLOAD_LIMIT + 1);
+    }
+}
+
+void hook_discard_payload(void) {
+    const int64_t end = clock_elapsed() + 2 * SECOND;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    AUTO_BUFFER text = {0};
+    for (int64_t left; !isatty(STDIN_FILENO) && (left = end - clock_elapsed()) > 0;) {
+        buffer_clear(&text);
+        if (poll(&input, 1, (int)left) <= 0 || read_into(STDIN_FILENO, &text, READ_SIZE) <= 0)
+            return;
     }
 }
 

@@ -37,3 +37,6 @@ struct hook_handler {
 
 /* Answers the payload on stdin, and returns the exit status. */
 int hook_serve(const struct hook_handler *handlers, const struct hook_options *options);
+
+/* For a hook that fails before it serves: Codex lets a call run if its payload is left unread. */
+void hook_discard_payload(void);

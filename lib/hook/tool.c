@@ -87,10 +87,15 @@ const char *hook_keep(struct hook_event *event, const char *text) {
     return json_string_value(keep_tree(event, tree_string(text)));
 }
 
+/* The model writes the input, and a "Command" beside "command" is not the one that runs. */
+static const char *find_command_key(const json_t *input) {
+    return json_is_string(json_object_get(input, "command")) ? "command"
+                                                             : find_key(input, COMMAND_KEYS);
+}
+
 const char *hook_command_key(const struct hook_event *event) {
-    return json_is_string(hook_member(event->input, COMMAND_KEYS))
-               ? find_key(event->input, COMMAND_KEYS)
-               : NULL;
+    const char *key = find_command_key(event->input);
+    return json_is_string(json_object_get(event->input, key)) ? key : NULL;
 }
 
 static enum hook_tool tool_called(const char *name) {
@@ -113,7 +118,7 @@ static const json_t *input_of(struct hook_event *event, const json_t *given) {
 }
 
 static bool read_command(struct hook_event *event, struct error *error) {
-    const json_t *command = hook_member(event->input, COMMAND_KEYS);
+    const json_t *command = json_object_get(event->input, find_command_key(event->input));
     AUTO_FREE char *folder =
         path_from(event->cwd, hook_member_text(event->input, "dirpath workdir directory cwd"));
     if (hook_member(event->input, "dirpath workdir directory cwd") != NULL)

@@ -92,10 +92,12 @@ bool spool_take_in(const char *folder, struct error *error) {
     return take_in(folder, LOCK_EX, error);
 }
 
-void spool_catch_up(const char *folder) {
+bool spool_catch_up(const char *folder) {
     struct error error;
-    if (!spool_take_in(folder, &error))
-        complain("the spool was not taken in: %s", error.message);
+    if (spool_take_in(folder, &error))
+        return true;
+    complain("the spool was not taken in: %s", error.message);
+    return false;
 }
 
 /* A laptop has no cron job to do it. The child keeps nothing open that an agent might wait on. */

@@ -18,4 +18,4 @@ bool spool_add(const char *folder, const json_t *record, struct error *error);
 bool spool_take_in(const char *folder, struct error *error);
 
 /* The same for a program whose own work goes on regardless: a failure is a line on stderr. */
-void spool_catch_up(const char *folder);
+bool spool_catch_up(const char *folder);
