@@ -271,7 +271,7 @@ END
 @test "a crash, a signal to end and a reply that cannot be written each block the call" {
     configure <<<$'[guard]\ndeadline = 10m'
     mkfifo payload
-    for signal in SEGV ABRT TERM; do
+    for signal in SEGV ABRT TERM INT; do
         hook-guard <payload >reply 2>said 3>&- &
         # More than a pipe holds, so the write ends only once the guard is reading.
         { head -c 2000000 /dev/zero && kill -"$signal" $! && { wait $! && status=0 || status=$?; }; } >payload

@@ -56,7 +56,10 @@ static json_t *sanitised(struct redactor *redactor, const json_t *tree) {
     return copy;
 }
 
-/* An agent's environment is full of keys, and a command may spell one out with no telling name. */
+/*
+ * An agent's environment is full of keys, and a command may spell one out with no telling name.
+ * This runs at every tool call, so it spares itself the pattern that environment_teach compiles.
+ */
 static void learn_environment(struct redactor *redactor) {
     static const char *const endings[] = {"KEY", "TOKEN", "SECRET", "PASSWORD"};
     extern char **environ;

@@ -53,8 +53,8 @@ static void *watch(void *unused) {
 }
 
 void watchdog_start(int64_t allowance, void (*last_words)(void)) {
-    static const int endings[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,
-                                  SIGABRT, SIGALRM, SIGTERM, SIGHUP};
+    static const int endings[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE, SIGABRT,
+                                  SIGALRM, SIGTERM, SIGHUP, SIGINT, SIGQUIT};
     static char stack[SIGNAL_STACK_SIZE]; /* The ordinary one may be what ran out. */
     dog.started = clock_elapsed();
     dog.allowance = allowance;
