@@ -244,7 +244,7 @@ END
 }
 
 @test "with the server hanging, 500 alerts of 500 rules all come out, marked degraded" {
-    configure <<<'deadline = 1s'
+    configure <<<'deadline = 5s'
     plan '{hang: ""}'
     storm_of_rules "no answer by the deadline"
     [ "$(calls)" -le 32 ] # Sixteen at once, and those that start before the breaker opens.
