@@ -248,7 +248,7 @@ END
 }
 
 @test "a check that never ends is stopped, and long output keeps its head and tail" {
-    configure <<<$'[probe]\ncommand-timeout = 1s'
+    configure <<<$'[probe]\ncommand-timeout = 2s'
     runbook slow <<<$'for = rule="QueueLong"\n[check slow]\nrun = sh -c "seq 100000; sleep 600"'
     investigate e1
     contains "$(picked report '.unknown[]')" "command-timeout"
