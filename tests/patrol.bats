@@ -144,7 +144,7 @@ hosts() { jq -cn --arg rule "$1" "range($2) | {\$rule, host: .}"; }
     run -0 hook-patrol retention
     contains "$output" RESOLVED
 
-    configure <<<$'[probe]\nread = /nonexistent/folder\nuser = no-such-user'
+    configure <<<$'[posture too-wide]\nrun = true'
     run ! hook-patrol selftest
     contains "$output" "hookline's selftest fails"
 }

@@ -88,8 +88,8 @@ url = http://hush-user:hush-word@127.0.0.1:$(free_port)/hush-path
 [model keyless]
 api = anthropic
 name = m
-[probe]
-user = no-such-user
+[posture too-wide]
+run = true
 [fix one]
 allow = true
 [approve]
@@ -103,7 +103,7 @@ EOF
     equal "$(findings warn)" 'secret [source shut] secret,checkpoint'
     equal "$(picked check 'select((.result | test("warn|fail")) and .advice == null)')" ''
     contains "$output" 'stuck behind 3 records, the oldest from 4d ago'
-    contains "$(picked check 'select(.check == "sandbox").detail')" no-such-user
+    contains "$(picked check 'select(.check == "sandbox").detail')" too-wide
     contains "$output" 'No pipeline is running'
     lacks "$output$(hook-ledger doctor --text 2>&1)" hush
 
