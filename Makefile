@@ -117,7 +117,8 @@ C_FILES = $(shell find bin lib tests -name '*.[ch]')
 SHELL_FILES = $(shell find bin lib tests examples -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
 	configure .ci/run tests/run examples/demo/run
 
-lint: lint-format lint-shell lint-python lint-manual lint-layers $(SOURCES:%.c=build/tidy/%.ok)
+lint: lint-format lint-shell lint-python lint-manual lint-layers lint-warnings \
+	$(SOURCES:%.c=build/tidy/%.ok)
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 lint-shell:
@@ -128,6 +129,8 @@ lint-manual:
 	@mandoc -T lint -W warning man/*.[157]
 lint-layers:
 	@tests/layers.sh
+lint-warnings:
+	@$(MAKE) all BUILD=build/strict EXTRA=-Werror
 build/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
 	@echo '  TIDY $<'; clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || \
@@ -141,7 +144,7 @@ clean:
 	rm -rf build
 
 .PHONY: all install uninstall demo check check-sanitize check-peers check-llama bench format clean \
-	lint lint-format lint-shell lint-python lint-manual lint-layers
+	lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d)
