@@ -118,12 +118,6 @@ static bool run_filter(const struct invocation *invocation, struct error *error)
     return clean;
 }
 
-static bool open_existing(struct ledger **ledger, const struct invocation *invocation,
-                          struct error *error) {
-    spool_catch_up(invocation->config->state);
-    return ledger_open(ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error);
-}
-
 static bool run_feed(const struct invocation *invocation, struct error *error) {
     char *end = NULL;
     const long pid = options.pid != NULL ? strtol(options.pid, &end, 10) : 0;
@@ -176,11 +170,6 @@ static bool run_stats(const struct invocation *invocation, struct error *error) 
 
 static bool run_metrics(const struct invocation *invocation, struct error *error) {
     return verb_metrics(invocation, question(), error);
-}
-
-static void print_tree(const json_t *record) {
-    AUTO_FREE char *line = tree_text(record);
-    puts(line);
 }
 
 /*
@@ -237,7 +226,7 @@ static void print_pruned(const struct prune_order *order, const struct prune_res
         field_set_integer(record, "rows", result->rows);
         field_set_integer(record, "freed_bytes", result->freed);
         json_object_set(record, "kept", result->kept);
-        print_tree(record);
+        tree_print(record);
         return;
     }
     AUTO_BUFFER text = {0};
@@ -278,7 +267,7 @@ static bool run_prune(const struct invocation *invocation, struct error *error) 
         return false;
     AUTO_LEDGER *ledger = NULL;
     AUTO_PRUNE_RESULT result = {0};
-    if (!open_existing(&ledger, invocation, error) ||
+    if (!verb_open_ledger(&ledger, invocation, error) ||
         (!order.dry_run && !stats_update(ledger, error)) ||
         !prune_run(ledger, &order, &result, error))
         return false;
@@ -301,7 +290,7 @@ static bool run_check(const struct invocation *invocation, struct error *error) 
     json_auto_t *record = record_new("settings", id_fresh().text);
     field_set_text(record, "config", *config->path != '\0' ? config->path : NULL);
     field_set_text(record, "state", config->state);
-    print_tree(record);
+    tree_print(record);
     return true;
 }
 

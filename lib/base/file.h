@@ -38,3 +38,6 @@ bool path_within(const char *path, const char *folder);
 
 /* Whether any part of path is "..". */
 bool path_climbs(const char *path);
+
+/* Removes a folder and all in it, following no link, until something cannot be removed. */
+void folder_remove(const char *path);

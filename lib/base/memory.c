@@ -37,11 +37,15 @@ char *xstrndup(const char *text, size_t length) {
     return checked(strndup(text, length));
 }
 
-char *xformat(const char *format, ...) {
+char *xvformat(const char *format, va_list arguments) {
     char *text = NULL;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *xformat(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = xvformat(format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }

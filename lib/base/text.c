@@ -130,3 +130,11 @@ void nearest_offer(struct nearest *nearest, const char *candidate) {
         nearest->distance = distance;
     }
 }
+
+char *text_replace(const char *text, const char *word, const char *replacement) {
+    struct buffer out = {0};
+    for (const char *at; (at = strstr(text, word)) != NULL; text = at + strlen(word))
+        buffer_printf(&out, "%.*s%s", (int)(at - text), text, replacement);
+    buffer_add_text(&out, text);
+    return buffer_detach(&out);
+}

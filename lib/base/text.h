@@ -45,3 +45,6 @@ void nearest_offer(struct nearest *nearest, const char *candidate);
 static inline const char *text_plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
+
+/* The text with each occurrence of a word, which is not empty, replaced. The caller frees it. */
+char *text_replace(const char *text, const char *word, const char *replacement);

@@ -145,18 +145,6 @@ static void say_command(struct buffer *out, const json_t *value) {
     story_add_command(out, value);
 }
 
-/* Each word is a box, or a line could break after a hyphen and make one option look like two. */
-static void add_words(struct buffer *out, const char *text) {
-    while (*text != '\0') {
-        const size_t length = strcspn(text, " "), gap = strspn(text + length, " ");
-        AUTO_FREE char *word = xstrndup(text, length);
-        buffer_add_text(out, "<span>");
-        html_add_text(out, word);
-        buffer_printf(out, "</span>%*s", (int)gap, "");
-        text += length + gap;
-    }
-}
-
 static const struct phrase {
     const char *name;
     void (*say)(struct buffer *out, const json_t *value);
@@ -168,7 +156,7 @@ static const struct phrase {
     {"lines", say_plain, html_add_lines, LINES_LIMIT},
     {"whole", say_plain, html_add_lines, 0},
     {"json", say_json, html_add_lines, JSON_LIMIT},
-    {"command", say_command, add_words, 0},
+    {"command", say_command, html_add_words, 0},
     {"url", say_url, html_add_text, 0},
     {"short", say_short, html_add_text, 0},
     {"capital", say_capital, html_add_text, LINE_LIMIT},

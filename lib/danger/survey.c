@@ -22,15 +22,13 @@ bool survey_spend(struct survey *survey, size_t amount) {
 }
 
 const char *survey_format(struct survey *survey, const char *format, ...) {
-    AUTO_FREE char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    AUTO_FREE char *text = xvformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        abort();
-    survey->budget -= length;
-    return arena_copy(&survey->arena, text, (size_t)length);
+    const size_t length = strlen(text);
+    survey->budget -= (long)length;
+    return arena_copy(&survey->arena, text, length);
 }
 
 const char *survey_join(struct survey *survey, const char *const *words, const char *separator) {

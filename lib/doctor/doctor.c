@@ -2,17 +2,15 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "ledger/sql.h"
+#include "ledger/query.h"
 #include "json/field.h"
 
 #include <stdlib.h>
 
 bool exam_has_table(const struct exam *exam, const char *table) {
-    if (exam->ledger == NULL)
-        return false;
-    AUTO_ROWS rows =
-        sql_query(exam->ledger, "SELECT 1 FROM sqlite_master WHERE name = ?", "t", table);
-    return rows_next(&rows);
+    bool has;
+    struct error ignored;
+    return exam->ledger != NULL && query_has_table(exam->ledger, table, &has, &ignored) && has;
 }
 
 /* A broken section has been told of, and must not pass for a failure of whatever is being tried. */

@@ -81,18 +81,9 @@ static void add_alert(struct buffer *page, const struct attempt *attempt) {
     buffer_add_text(page, "</dl>\n</section>\n");
 }
 
-/* Each word is a box, or a line could break after a hyphen and make an option look like two words.
- */
 static void add_command(struct buffer *page, const char *class, const char *command) {
     buffer_printf(page, "<pre class=\"%s\">", class);
-    for (const char *at = command; *at != '\0';) {
-        const size_t length = strcspn(at, " "), gap = strspn(at + length, " ");
-        AUTO_FREE char *word = xstrndup(at, length);
-        buffer_add_text(page, "<span>");
-        html_add_text(page, word);
-        buffer_printf(page, "</span>%*s", (int)gap, "");
-        at += length + gap;
-    }
+    html_add_words(page, command);
     buffer_add_text(page, "</pre>\n");
 }
 

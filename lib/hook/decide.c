@@ -39,8 +39,7 @@ static bool is_listed_reader(const struct trial *trial) {
 
 static void judge_other_tool(const struct trial *trial) {
     const struct hook_event *event = trial->event;
-    const bool changes =
-        event->tool == TOOL_WRITE || event->tool == TOOL_EDIT || event->tool == TOOL_PATCH;
+    const bool changes = hook_event_changes_files(event);
     const bool is_unknown = event->tool == TOOL_MCP || event->tool == TOOL_OTHER;
     if (trial->is_read_only && (changes || (is_unknown && !is_listed_reader(trial))))
         hook_reply_deny(trial->reply, "read-only",
@@ -142,11 +141,6 @@ static bool decide(struct trial trial, struct error *error) {
         judge_other_tool(&trial);
     rules_judge_tool(&book, trial.event, trial.reply);
     return trial.event->tool != TOOL_SHELL || judge_shell(&trial, error);
-}
-
-bool hook_decide(const struct config *config, const struct hook_event *event,
-                 struct hook_reply *reply, struct error *error) {
-    return decide((struct trial){.config = config, .event = event, .reply = reply}, error);
 }
 
 bool hook_event_of_command(struct hook_event *event, const char *command, const char *folder,

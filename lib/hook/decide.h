@@ -4,13 +4,10 @@
 #include "hook/handler.h"
 
 /*
- * Leaves the decision on a gate event in an empty reply. It runs and records nothing. It fails if a
- * policy is broken, which the caller must take as a denial.
+ * Leaves the decision on a shell command in a folder (NULL for this one) in an empty reply, as if
+ * it were rewritable. It runs and records nothing. It fails if a policy is broken, which is a
+ * denial.
  */
-bool hook_decide(const struct config *config, const struct hook_event *event,
-                 struct hook_reply *reply, struct error *error);
-
-/* The same for a shell command in a folder (NULL for this one), as if it were rewritable. */
 bool hook_decide_command(const struct config *config, const char *command, const char *folder,
                          struct hook_reply *reply, struct error *error);
 

@@ -81,6 +81,10 @@ static inline bool hook_event_is_gate(const struct hook_event *event) {
     return event->kind == ON_BEFORE_TOOL || event->kind == ON_PERMISSION;
 }
 
+static inline bool hook_event_changes_files(const struct hook_event *event) {
+    return event->tool == TOOL_WRITE || event->tool == TOOL_EDIT || event->tool == TOOL_PATCH;
+}
+
 /* PROVIDER_UNKNOWN for a name that is none of claude, codex and gemini, or their longer forms. */
 enum hook_provider hook_provider_find(const char *name);
 

@@ -19,14 +19,12 @@ void hook_reply_release(struct hook_reply *reply) {
 void hook_reply_deny(struct hook_reply *reply, const char *rule, const char *format, ...) {
     if (reply->denied)
         return;
-    AUTO_FREE char *reason = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&reason, format, arguments) < 0)
-        reason = NULL;
+    AUTO_FREE char *reason = xvformat(format, arguments);
     va_end(arguments);
     reply->denied = true;
-    text_add_visible(&reply->reason, reason != NULL ? reason : "refused");
+    text_add_visible(&reply->reason, reason);
     free(reply->rule);
     reply->rule = rule != NULL ? xstrdup(rule) : NULL;
 }

@@ -78,8 +78,7 @@ static void deny_or_advise(const struct rulebook *book, const struct config_sect
 static bool names_tool(const struct config_section *rule, const struct hook_event *event) {
     AUTO_LIST tools = {0};
     config_list(rule, "tool", &tools);
-    const bool changes =
-        event->tool == TOOL_WRITE || event->tool == TOOL_EDIT || event->tool == TOOL_PATCH;
+    const bool changes = hook_event_changes_files(event);
     for (size_t i = 0; i < tools.count; i++) {
         if (choices_fit(tools.items[i], event->tool_name) ||
             choices_fit(tools.items[i], hook_tool_name(event->tool)) ||
@@ -131,12 +130,7 @@ void rules_judge_tool(const struct rulebook *book, const struct hook_event *even
 static char *replacement_of(const struct rulebook *book, const struct config_section *rule) {
     AUTO_FREE char *root = root_of(book, rule);
     AUTO_FREE char *quoted = hook_join_words((char *const[]){root, NULL});
-    struct buffer text = {0};
-    const char *at = config_text(rule, "rewrite", "");
-    for (const char *place; (place = strstr(at, "{root}")) != NULL; at = place + strlen("{root}"))
-        buffer_printf(&text, "%.*s%s", (int)(place - at), at, quoted);
-    buffer_add_text(&text, at);
-    return buffer_detach(&text);
+    return text_replace(config_text(rule, "rewrite", ""), "{root}", quoted);
 }
 
 /* How many of the step's first words the phrase stands for, or 0. A path is never rewritten. */

@@ -184,8 +184,7 @@ bool hook_tool_read(struct hook_event *event, struct error *error) {
         event->agent_type = hook_member_text(event->input, "subagenttype agenttype agentname");
     }
     read_paths(event);
-    const bool changes =
-        event->tool == TOOL_WRITE || event->tool == TOOL_EDIT || event->tool == TOOL_PATCH;
+    const bool changes = hook_event_changes_files(event);
     return !changes || event->paths.count > 0 ||
            fail(error, EX_DATAERR, "bad payload: it does not say which file is changed");
 }

@@ -27,6 +27,17 @@ void html_add_lines(struct buffer *out, const char *text) {
     add_escaped(out, &visible);
 }
 
+void html_add_words(struct buffer *out, const char *text) {
+    while (*text != '\0') {
+        const size_t length = strcspn(text, " "), gap = strspn(text + length, " ");
+        AUTO_FREE char *word = xstrndup(text, length);
+        buffer_add_text(out, "<span>");
+        html_add_text(out, word);
+        buffer_printf(out, "</span>%*s", (int)gap, "");
+        text += length + gap;
+    }
+}
+
 void html_add_element(struct buffer *out, const char *tag, const char *text) {
     buffer_printf(out, "<%s>", tag);
     html_add_text(out, text);

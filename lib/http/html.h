@@ -9,6 +9,10 @@ void html_add_text(struct buffer *out, const char *text);
 /* The same for text whose line breaks are kept. */
 void html_add_lines(struct buffer *out, const char *text);
 
+/* The same with each word a box, or a line could break at a hyphen and make an option look like
+ * two. */
+void html_add_words(struct buffer *out, const char *text);
+
 /* Adds "<tag>text</tag>". tag may carry attributes, and is never outside text. */
 void html_add_element(struct buffer *out, const char *tag, const char *text);
 

@@ -51,12 +51,8 @@ static void arrival_release(struct arrival *arrival) {
 static json_t *without_token(const json_t *message) {
     const char *token = field_text(message, "token");
     AUTO_FREE char *text = tree_text(message);
-    AUTO_BUFFER clean = {0};
-    const char *at = text;
-    for (const char *found; (found = strstr(at, token)) != NULL; at = found + strlen(token))
-        buffer_printf(&clean, "%.*s" REDACTED, (int)(found - at), at);
-    buffer_add_text(&clean, at);
-    return tree_parse(clean.data);
+    AUTO_FREE char *clean = text_replace(text, token, REDACTED);
+    return tree_parse(clean);
 }
 
 static bool admit(struct arrival *arrival, const struct buffer *text, struct http_reply *reply) {

@@ -141,11 +141,14 @@ void field_copy(json_t *object, const json_t *from, const char *key) {
 }
 
 void tree_append(json_t *array, const char *format, ...) {
-    AUTO_FREE char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        text = NULL;
+    AUTO_FREE char *text = xvformat(format, arguments);
     va_end(arguments);
     json_array_append_new(array, tree_string(text));
+}
+
+void tree_print(const json_t *tree) {
+    AUTO_FREE char *line = tree_text(tree);
+    puts(line);
 }

@@ -25,6 +25,9 @@ void tree_write(struct buffer *out, const json_t *tree);
 /* The same as a string, which the caller frees. */
 char *tree_text(const json_t *tree);
 
+/* The same as a line on stdout, for a verb's answer. */
+void tree_print(const json_t *tree);
+
 /* A string member, or "" if there is none: never NULL. */
 const char *field_text(const json_t *object, const char *key);
 bool field_is(const json_t *object, const char *key, const char *text);

@@ -3,16 +3,8 @@
 #include "base/file.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
 
 /* The files are unlinked as soon as they are open, so that no way of ending leaves them behind. */
 bool ledger_open_scratch(struct ledger **ledger, struct error *error) {
@@ -24,6 +16,6 @@ bool ledger_open_scratch(struct ledger **ledger, struct error *error) {
     /* The first write opens the files that a writer needs. */
     const bool opened = ledger_open(ledger, folder, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
                         ledger_begin(*ledger, error) && ledger_commit(*ledger, error);
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    folder_remove(folder);
     return opened;
 }

@@ -2,6 +2,7 @@
 #include "ledger/prune.h"
 
 #include "ledger/handle.h"
+#include "ledger/query.h"
 #include "ledger/sql.h"
 #include "json/field.h"
 
@@ -10,10 +11,7 @@ static bool has_tables(struct ledger *ledger, const char *tables, bool *has, str
     list_split(&names, tables, " ");
     *has = true;
     for (size_t i = 0; *has && i < names.count; i++) {
-        AUTO_ROWS rows =
-            sql_query(ledger, "SELECT 1 FROM sqlite_master WHERE name = ?", "t", names.items[i]);
-        *has = rows_next(&rows);
-        if (!rows_end(&rows, error))
+        if (!query_has_table(ledger, names.items[i], has, error))
             return false;
     }
     return true;

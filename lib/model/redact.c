@@ -101,13 +101,9 @@ void redactor_learn(struct redactor *redactor, const struct config *config,
 }
 
 static void remove_text(struct buffer *text, const char *secret) {
-    struct buffer clean = {0};
-    const char *at = buffer_text(text);
-    for (const char *found; (found = strstr(at, secret)) != NULL; at = found + strlen(secret))
-        buffer_printf(&clean, "%.*s" REDACTED, (int)(found - at), at);
-    buffer_add_text(&clean, at);
-    buffer_release(text);
-    *text = clean;
+    AUTO_FREE char *clean = text_replace(buffer_text(text), secret, REDACTED);
+    buffer_clear(text);
+    buffer_add_text(text, clean);
 }
 
 static void remove_shape(struct buffer *text, const regex_t *pattern) {

@@ -94,11 +94,6 @@ bool reach_plan_sandbox(struct sandbox *sandbox, const struct config *config, st
            sandbox_build(sandbox, &plan, error);
 }
 
-bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config,
-                         struct error *error) {
-    return reach_plan_sandbox(sandbox, config, error) && sandbox_try(sandbox, error);
-}
-
 int64_t reach_command_timeout(const struct config *config) {
     return config_duration(config_find(config, "probe", ""), "command-timeout", MINUTE);
 }

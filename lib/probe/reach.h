@@ -5,9 +5,6 @@
 #include "sandbox/sandbox.h"
 
 /* Opens "[probe] read", and hides the state folder, the configuration and the secrets it names. */
-bool reach_build_sandbox(struct sandbox *sandbox, const struct config *config, struct error *error);
-
-/* The same without trying it, for a caller that will. */
 bool reach_plan_sandbox(struct sandbox *sandbox, const struct config *config, struct error *error);
 
 int64_t reach_command_timeout(const struct config *config);

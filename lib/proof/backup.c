@@ -74,7 +74,7 @@ static void print_backup(const struct proof_order *order, const char *path, bool
     field_set_integer(record, "records", result->records);
     json_object_set_new(record, "intact", json_boolean(result->faults == 0));
     field_set_text(record, "head", digest_hex(result->end.head).text);
-    tell_record(record);
+    tree_print(record);
 }
 
 bool proof_backup(const struct proof_order *order, struct error *error) {

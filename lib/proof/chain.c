@@ -90,7 +90,7 @@ bool proof_checkpoint(const struct proof_order *order, struct error *error) {
     if (order->as_text)
         tell_text(text);
     else
-        tell_record(record);
+        tree_print(record);
     return walk_outcome(&teller, "the chain is broken", error);
 }
 
@@ -122,7 +122,7 @@ static bool verify_ledger(const struct proof_order *order, struct witnesses *wit
         json_object_set_new(record, "intact", json_boolean(teller.faults == 0));
         set_figures(record, &result, teller.faults);
         json_object_update(record, verdict);
-        tell_record(record);
+        tree_print(record);
     } else if (teller.faults == 0) {
         AUTO_BUFFER text = {0};
         buffer_printf(&text, "The chain is intact: %lld record%s.\nhead %s\n",

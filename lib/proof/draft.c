@@ -52,15 +52,8 @@ bool draft_publish(const char *path, const char *destination, struct error *erro
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status;
-    (void)type;
-    (void)place;
-    return remove(path);
-}
-
 void draft_discard(struct draft *draft) {
     if (draft->folder != NULL)
-        nftw(draft->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+        folder_remove(draft->folder);
     free(draft->folder);
 }

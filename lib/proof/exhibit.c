@@ -67,7 +67,8 @@ void exhibit_add(struct exhibit *exhibit, int64_t position, const char *id, cons
         add_act(exhibit, position, id, line);
 }
 
-/* What "hook-probe plan" prints may be stored too, but only a node's own record names a report. */
+/* What "hook-approve plan" prints may be stored too, but only a node's own record names a report.
+ */
 bool exhibit_is_signed(const json_t *act) {
     return field_is(act, "kind", "plan")
                ? *field_text(act, "report") != '\0'

@@ -348,7 +348,7 @@ static void add_scope(struct buffer *out, const json_t *scope) {
 static bool print(const struct inspection *inspection, const char *text, const char *failure,
                   struct error *error) {
     if (!inspection->teller.as_text)
-        tell_record(inspection->result);
+        tree_print(inspection->result);
     else if (inspection->teller.faults == 0)
         tell_text(text);
     return walk_outcome(&inspection->teller, failure, error);

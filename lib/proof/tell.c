@@ -12,11 +12,6 @@
 
 enum { RECORDS_A_LOOK = 1024, MILLISECONDS_A_FRAME = 100 };
 
-void tell_record(const json_t *record) {
-    AUTO_FREE char *line = tree_text(record);
-    puts(line);
-}
-
 void tell_text(const char *lines) {
     AUTO_BUFFER visible = {0};
     text_add_indented(&visible, "", lines);
@@ -59,5 +54,5 @@ void tell_fault(struct teller *teller, int64_t position, const char *id, const c
     json_object_set_new(record, "position", position != 0 ? json_integer(position) : json_null());
     field_set_text(record, "record", *id != '\0' ? id : NULL);
     field_set_text(record, "reason", reason);
-    tell_record(record);
+    tree_print(record);
 }

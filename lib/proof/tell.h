@@ -22,8 +22,5 @@ void tell_fault(struct teller *teller, int64_t position, const char *id, const c
 void tell_progress(struct teller *teller, int64_t position);
 void tell_done(struct teller *teller);
 
-/* Prints a record as a JSON line. */
-void tell_record(const json_t *record);
-
 /* Prints lines that may hold outside text. */
 void tell_text(const char *lines);

@@ -160,9 +160,9 @@ static bool write_configuration(struct setup *setup, const struct init_order *or
     AUTO_FREE char *state = choose_state(setup, order, folder);
     AUTO_FREE char *socket = choose_socket(setup, folder);
     AUTO_FREE char *address = xformat("%s:%ld", setup->site.host, setup->site.port);
-    AUTO_FREE char *third = lines_replace((const char *)template, "@ADDRESS@", address);
-    AUTO_FREE char *half = lines_replace(third, "@STATE@", state);
-    AUTO_FREE char *text = lines_replace(half, "@SOCKET@", socket);
+    AUTO_FREE char *third = text_replace((const char *)template, "@ADDRESS@", address);
+    AUTO_FREE char *half = text_replace(third, "@STATE@", state);
+    AUTO_FREE char *text = text_replace(half, "@SOCKET@", socket);
     AUTO_FREE char *token = xformat("%s%s\n", sshsig_nonce().text, sshsig_nonce().text);
     AUTO_FREE char *token_path = path_from(folder, "prom.token");
     AUTO_FREE char *signers_path = path_from(folder, "allowed_signers");

@@ -37,14 +37,6 @@ bool site_read_address(struct site *site, const char *address, struct error *err
     return true;
 }
 
-char *lines_replace(const char *text, const char *word, const char *replacement) {
-    struct buffer out = {0};
-    for (const char *at; (at = strstr(text, word)) != NULL; text = at + strlen(word))
-        buffer_printf(&out, "%.*s%s", (int)(at - text), text, replacement);
-    buffer_add_text(&out, text);
-    return buffer_detach(&out);
-}
-
 /* The caller frees it. */
 static char *program_folder(void) {
     AUTO_FREE char *program = path_beside_program("hook-ledger");
@@ -55,14 +47,14 @@ static char *program_folder(void) {
 static char *cron_word(const char *word) {
     AUTO_BUFFER quoted = {0};
     words_add_quoted(&quoted, word);
-    return lines_replace(quoted.data, "%", "\\%");
+    return text_replace(quoted.data, "%", "\\%");
 }
 
 static void set_crontab(json_t *record, const struct site *site) {
     AUTO_FREE char *folder = program_folder(), *programs = cron_word(folder);
     AUTO_FREE char *config = cron_word(site->config->path);
-    AUTO_FREE char *half = lines_replace((const char *)shipped_crontab, SHIPPED_PROGRAMS, programs);
-    AUTO_FREE char *whole = lines_replace(half, SHIPPED_CONFIG, config);
+    AUTO_FREE char *half = text_replace((const char *)shipped_crontab, SHIPPED_PROGRAMS, programs);
+    AUTO_FREE char *whole = text_replace(half, SHIPPED_CONFIG, config);
     field_set_text(record, "crontab", whole);
 }
 

@@ -16,9 +16,6 @@ struct site {
 /* Reads HOST:PORT, or a port alone. */
 bool site_read_address(struct site *site, const char *address, struct error *error);
 
-/* Returns text with each occurrence of a word replaced. The caller frees it. */
-char *lines_replace(const char *text, const char *word, const char *replacement);
-
 /* Sets inetd, crontab and alertmanager; each is null where it cannot be given. */
 void lines_set(json_t *record, const struct site *site);
 

@@ -6,10 +6,8 @@
 #include <stdio.h>
 
 PRINTF_LIKE(1, 0) static json_t *sentence(const char *format, va_list values) {
-    AUTO_FREE char *text = NULL;
-    if (vasprintf(&text, format, values) < 0)
-        text = NULL;
-    return tree_string(text != NULL ? text : "");
+    AUTO_FREE char *text = xvformat(format, values);
+    return tree_string(text);
 }
 
 void reasons_add(const struct reasons *reasons, struct step step, const char *format, ...) {

@@ -81,13 +81,11 @@ void screen_add(struct screen *screen, const char *style, const char *text) {
 }
 
 void screen_printf(struct screen *screen, const char *style, const char *format, ...) {
-    AUTO_FREE char *text = NULL;
     va_list values;
     va_start(values, format);
-    if (vasprintf(&text, format, values) < 0)
-        text = NULL;
+    AUTO_FREE char *text = xvformat(format, values);
     va_end(values);
-    screen_add(screen, style, text != NULL ? text : "");
+    screen_add(screen, style, text);
 }
 
 void screen_fit(struct screen *screen, const char *style, const char *text, size_t end) {

@@ -21,21 +21,16 @@
 
 enum { LOOK_AGAIN_MS = 200 };
 
-static bool open_ledger(struct ledger **ledger, const struct invocation *invocation,
-                        struct error *error) {
+bool verb_open_ledger(struct ledger **ledger, const struct invocation *invocation,
+                      struct error *error) {
     spool_catch_up(invocation->config->state);
     return ledger_open(ledger, invocation->config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error);
-}
-
-static void print_tree(const json_t *record) {
-    AUTO_FREE char *line = tree_text(record);
-    puts(line);
 }
 
 static void print_answer(const struct question_options *options, const json_t *answer,
                          void (*display)(struct screen *screen, const json_t *answer)) {
     if (!options->for_people) {
-        print_tree(answer);
+        tree_print(answer);
         return;
     }
     AUTO_SCREEN screen = screen_open();
@@ -73,7 +68,7 @@ bool verb_board(const struct invocation *invocation, const struct question_optio
                     options->limit);
     AUTO_LEDGER *ledger = NULL;
     json_auto_t *board = NULL;
-    if (!open_ledger(&ledger, invocation, error) ||
+    if (!verb_open_ledger(&ledger, invocation, error) ||
         !view_board(ledger, invocation->config, &query, &board, error))
         return false;
     if (options->for_people) {
@@ -85,9 +80,9 @@ bool verb_board(const struct invocation *invocation, const struct question_optio
                         json_boolean(json_is_integer(json_object_get(board, "next"))));
     json_object_del(board, "rows");
     json_object_del(board, "next");
-    print_tree(board);
+    tree_print(board);
     for (size_t i = 0; i < json_array_size(rows); i++)
-        print_tree(json_array_get(rows, i));
+        tree_print(json_array_get(rows, i));
     return true;
 }
 
@@ -95,7 +90,7 @@ bool verb_why(const struct invocation *invocation, const struct question_options
               struct error *error) {
     AUTO_LEDGER *ledger = NULL;
     json_auto_t *answers = NULL;
-    if (!open_ledger(&ledger, invocation, error) ||
+    if (!verb_open_ledger(&ledger, invocation, error) ||
         !view_why(ledger, invocation->config, invocation->operands[0], &answers, error))
         return false;
     for (size_t i = 0; i < json_array_size(answers); i++) {
@@ -116,7 +111,7 @@ bool verb_stats(const struct invocation *invocation, const struct question_optio
         return fail(error, EX_USAGE, "--since: %s is not in the past", options->since);
     AUTO_LEDGER *ledger = NULL;
     json_auto_t *stats = NULL;
-    if (!open_ledger(&ledger, invocation, error) || !view_stats(ledger, length, &stats, error))
+    if (!verb_open_ledger(&ledger, invocation, error) || !view_stats(ledger, length, &stats, error))
         return false;
     print_answer(options, stats, display_stats);
     return true;
@@ -127,7 +122,7 @@ bool verb_metrics(const struct invocation *invocation, const struct question_opt
     (void)options;
     AUTO_LEDGER *ledger = NULL;
     AUTO_BUFFER text = {0};
-    if (!open_ledger(&ledger, invocation, error) ||
+    if (!verb_open_ledger(&ledger, invocation, error) ||
         !metrics_write(ledger, invocation->config, &text, error))
         return false;
     fputs(buffer_text(&text), stdout);
@@ -198,7 +193,7 @@ static bool print_found(const struct invocation *invocation, struct printer *pri
     int64_t position = 0;
     bool found = verb_read_time("--since", options->since, &search.since, error) &&
                  verb_read_time("--until", options->until, &search.until, error) &&
-                 open_ledger(&ledger, invocation, error);
+                 verb_open_ledger(&ledger, invocation, error);
     do
         found = found && search_forward(ledger, &search, &position, print_line, printer, error);
     while (found && options->follow && wait_for_more(invocation->config->state));
@@ -281,7 +276,7 @@ bool verb_trace(const struct invocation *invocation, const struct question_optio
     AUTO_PRINTER printer = printer_open(options);
     json_auto_t *positions = json_array();
     struct id id, episode;
-    if (!open_ledger(&ledger, invocation, error) ||
+    if (!verb_open_ledger(&ledger, invocation, error) ||
         !trace_resolve(ledger, invocation->operands[0], &id, error))
         return false;
     if (options->raw)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "ledger/ledger.h"
 
 /* The options as they were typed; a value is NULL if it was not. */
 struct question_options {
@@ -27,3 +28,7 @@ question_verb verb_audit, verb_board, verb_cat, verb_metrics, verb_stats, verb_t
 
 /* Reads the value of --since or --until. Leaves the time alone if the option was not given. */
 bool verb_read_time(const char *option, const char *text, int64_t *time, struct error *error);
+
+/* Takes in the spool, and opens a ledger that exists. */
+bool verb_open_ledger(struct ledger **ledger, const struct invocation *invocation,
+                      struct error *error);

@@ -13,13 +13,12 @@
 #include "json/field.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define TIMEOUT (30 * SECOND)
 
-enum { BLOCKS = 2, OPEN_FOLDERS = 8 };
+enum { BLOCKS = 2 };
 
 enum sample { SAMPLE_COMMAND, SAMPLE_EDIT, SAMPLE_GARBAGE, SAMPLE_OUTCOME };
 
@@ -150,11 +149,6 @@ static void check_recorded(const struct bed *bed) {
                     "Run \"hook-guard doctor\".");
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
 static void try_all(struct exam *exam, const struct provider *provider,
                     const struct settings *settings) {
     const char *scratch = getenv("TMPDIR");
@@ -169,7 +163,7 @@ static void try_all(struct exam *exam, const struct provider *provider,
     for (size_t i = 0; i < COUNT(trials); i++)
         try(&bed, &trials[i]);
     check_recorded(&bed);
-    nftw(state, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    folder_remove(state);
 }
 
 /* A repository's settings are somebody else's commands, and so are run only on request. */
