@@ -109,13 +109,15 @@ check-peers: all
 check-llama: all
 	@HOOK_BUILD="$$PWD/$(BUILD)" tests/run tests/llama/*.bats
 
-bench: all
-	@for script in tests/bench/*.sh; do PATH="$$PWD/$(BUILD)/bin:$$PATH" $$script || missed=1; echo; done; \
-		[ -z "$$missed" ]
+bench soak: all
+	@PATH="$$PWD/$(BUILD)/bin:$$PATH" tests/$@/run
+
+fuzz:
+	@tests/fuzz/run
 
 C_FILES = $(shell find bin lib tests -name '*.[ch]')
 SHELL_FILES = $(shell find bin lib tests examples -name '*.sh' -o -name '*.bash' -o -name '*.bats') \
-	configure .ci/run tests/run examples/demo/run
+	configure .ci/run tests/run examples/demo/run $(shell grep -ls '^\#!/bin/.*sh' tests/*/run)
 
 lint: lint-format lint-shell lint-python lint-manual lint-layers lint-warnings \
 	$(SOURCES:%.c=build/tidy/%.ok)
@@ -143,8 +145,8 @@ format:
 clean:
 	rm -rf build
 
-.PHONY: all install uninstall demo check check-sanitize check-peers check-llama bench format clean \
-	lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
+.PHONY: all install uninstall demo check check-sanitize check-peers check-llama bench soak fuzz \
+	format clean lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d)
