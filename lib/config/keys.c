@@ -11,6 +11,7 @@ const struct section_spec config_sections[] = {
     {.type = "recv", .keys = recv_keys},
     {.type = "board", .keys = board_keys, .dispensable = true},
     {.type = "dialect", .named = true, .keys = dialect_keys, .dispensable = true},
+    {.type = "linter", .named = true, .keys = linter_keys, .dispensable = true},
     {.type = "model", .named = true, .keys = model_keys},
     {.type = "budget", .keys = budget_keys},
     {.type = "judge", .keys = judge_keys, .dispensable = true},

@@ -68,6 +68,9 @@ bool config_check_engine(const struct config *config, struct error *error);
 extern const struct key_spec work_keys[];
 bool config_check_work(const struct config *config, struct error *error);
 
+/* In keys_linter.c. */
+extern const struct key_spec linter_keys[];
+
 /* In keys_guard.c. */
 extern const struct key_spec guard_keys[];
 extern const struct key_spec guard_rule_keys[];
