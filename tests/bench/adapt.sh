@@ -1,11 +1,7 @@
 #!/bin/bash
 # CPU time of hook-adapt against jq making the same mapping, on Alertmanager payloads of one alert.
-# jq is spared the ids, the digest and the parsing of times. Fails above two thirds of jq's time.
-set -euo pipefail
-export LC_ALL=C HOOK_CONFIG=/dev/null
-count=${1:-50000}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+. tests/bench/common.bash
+count=50000
 
 jq -nc --argjson count "$count" 'range($count) as $n
     | {alertname: "DiskAlmostFull", instance: "db-\($n).example.com:9100", job: "node",
@@ -33,17 +29,15 @@ cpu_seconds() {
     local TIMEFORMAT='%3U %3S'
     for _ in 1 2 3; do
         { time "$1" <"$scratch/payloads" >"$scratch/$1"; } 2>&1
-    done | awk '{ print $1 + $2 }' | sort -n | sed -n 1p
+    done | awk '{ printf "%.2f\n", $1 + $2 }' | percentile 0
 }
 
 ours=$(cpu_seconds hook-adapt)
 theirs=$(cpu_seconds with_jq)
 mapping() { jq -c 'del(.id, .at, .fingerprint)' "$scratch/$1"; }
-cmp -s <(mapping hook-adapt) <(mapping with_jq) ||
-    { echo "adapt: hook-adapt and jq made different events" >&2 && exit 1; }
+cmp -s <(mapping hook-adapt) <(mapping with_jq) || die 'hook-adapt and jq made different events'
 
-awk -v count="$count" -v ours="$ours" -v theirs="$theirs" -v jq="$(jq --version)" 'BEGIN {
-    printf "adapt: %d payloads: hook-adapt %.2f s of CPU, %s %.2f s: %.2f of it (at most 0.67)\n",
-        count, ours, jq, theirs, ours / theirs
-    exit ours * 3 > theirs * 2
-}'
+row "CPU time of $count payloads" "$ours s" "$(jq --version) $theirs s" \
+    "<= $(calc "$theirs * 2 / 3" 2) (2/3)" "<= $(calc "$theirs / 3" 2) (1/3)"
+echo 'Alertmanager payloads of one alert; the least of three runs. jq makes the same events, but is'
+echo 'spared the ids, the digest and the parsing of times.'

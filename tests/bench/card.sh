@@ -1,31 +1,20 @@
 #!/bin/bash
 # The time from a POST to its card's arrival, with no model. Run tests/peers/install.sh first.
 # BENCH_CARDS sets how many are timed in each way.
-set -euo pipefail
-
+. tests/bench/common.bash
 tries=${BENCH_CARDS:-300}
 PATH=$PWD/build/peers/usr/sbin:$PATH
-[ -x build/peers/usr/sbin/inetd ] || { echo 'card.sh: run tests/peers/install.sh first' >&2 && exit 1; }
-scratch=$(mktemp -d "$PWD/build/bench.XXXXXX") # Not /tmp, where a sync may cost nothing.
-trap 'rm -rf "$scratch"' EXIT
+[ -x build/peers/usr/sbin/inetd ] || die 'run tests/peers/install.sh first'
 
-# measure follow|cold TEXT LIMIT
-measure() {
-    local figures median p99 slowest verdict='holds '
-    figures=$(python3 -B tests/bench/card_latency.py "$scratch/$1" "$1" "$tries")
-    read -r median p99 slowest <<<"$figures"
-    awk "BEGIN { exit !($p99 < $3) }" || verdict=MISSED missed=1
-    echo "  $verdict  p99 under $3 ms $2: $p99 ms (median $median, slowest $slowest)"
-}
+following=$(python3 -B tests/bench/card_latency.py "$scratch/follow" follow "$tries")
+row 'POST to card under hook-run -f, p99' "$following ms" '' '< 100'
+cold=$(python3 -B tests/bench/card_latency.py "$scratch/cold" cold "$tries")
+row 'from cold under inetd, p99' "$cold ms" '' '< 300'
+beside=$(python3 -B tests/bench/door_card.py "$scratch/beside")
+row 'beside a slow investigation, slowest' "$beside ms" '' '< 1000'
 
-cat <<EOF
-From a POST to its card at a webhook, on $(nproc) cores and $(findmnt -no FSTYPE -T "$scratch")
-  $tries Alertmanager payloads, one after another over loopback, with the default settings and no
-  model. Each has a rule of its own; every tenth is critical, and is investigated meanwhile.
-  From cold, no process of hookline's is running: inetd starts the door, and the door hook-run.
-
-EOF
-missed=0
-measure follow 'with hook-run -f' 100
-measure cold 'from cold under inetd' 300
-exit "$missed"
+cat <<END
+$tries Alertmanager payloads, one after another, go to a webhook on loopback, with the default
+settings and no model. Each has a rule of its own; every tenth is investigated meanwhile.
+From cold, inetd starts the door, and the door hook-run. The slow investigation takes 2 s.
+END

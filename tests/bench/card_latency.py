@@ -1,6 +1,6 @@
 """card_latency.py FOLDER follow|cold TRIES: times a POST to the door until a webhook has its card.
 
-Prints the median, the 99th percentile and the slowest, in milliseconds. "follow" has a listening
+Prints the 99th percentile, in milliseconds. "follow" has a listening
 hook-recv beside hook-run -f. "cold" has inetd start the door, and the door the pipeline, each time.
 """
 
@@ -100,7 +100,7 @@ def main(folder: pathlib.Path, cold: bool, tries: int) -> None:
             server.wait()
         wait_until_cold()
     times = sorted(times[1:])  # The first made the ledger.
-    print(*(f"{times[math.ceil(tries * share) - 1]:.1f}" for share in (0.5, 0.99, 1)))
+    print(f"{times[math.ceil(tries * 0.99) - 1]:.1f}")
 
 
 if __name__ == "__main__":

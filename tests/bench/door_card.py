@@ -1,6 +1,6 @@
 """door_card.py FOLDER: times an alert from a door's start to its card's arrival at a webhook.
 
-Prints the slowest of several tries in milliseconds: from cold, and beside a running investigation.
+Prints the slowest of several tries beside a running investigation, in milliseconds.
 """
 
 import http.server
@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 
-TRIES = 10
+TRIES = 5
 PATIENCE_SECONDS = 20
 CONFIGURATION = """
 [source prom]
@@ -89,17 +89,13 @@ def main(folder: pathlib.Path) -> None:
     (folder / "hookline.conf").write_text(CONFIGURATION.format(port=channel.server_port))
     os.environ.update(HOOK_CONFIG=str(folder / "hookline.conf"), HOOK_STATE=str(folder / "state"))
 
-    cold = []
-    for number in range(TRIES):
-        cold.append(time_card(f"cold alert {number}", "medium"))
-        wait_until_cold()
     time_card("slow", "critical")
-    beside = [time_card(f"later alert {number}", "medium") for number in range(TRIES // 2)]
+    beside = [time_card(f"later alert {number}", "medium") for number in range(TRIES)]
     outlasted = has_report()
     wait_until_cold()
     if outlasted or not has_report():
         sys.exit("the investigation was not running while the cards were timed")
-    print(round(max(cold)), round(max(beside)))
+    print(round(max(beside)))
 
 
 if __name__ == "__main__":

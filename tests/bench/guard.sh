@@ -1,10 +1,7 @@
 #!/bin/bash
-# One decision of hook-guard from exec to exit, and its rate on a stream. Fails above 5 ms.
-set -euo pipefail
-export LC_ALL=C HOOK_CONFIG=/dev/null
-count=${1:-1000}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# One decision of hook-guard from exec to exit, and its rate on a stream.
+. tests/bench/common.bash
+count=1000
 TIMEFORMAT='%3R %3U %3S'
 
 one_by_one() {
@@ -18,9 +15,8 @@ grep -hv '^##' "$(dirname "$0")"/../guard/*.txt |
 single=$({ time one_by_one; } 2>&1)
 stream=$({ time hook-guard classify <"$scratch/lines" >/dev/null; } 2>&1)
 
-echo "$single $stream" | awk -v count="$count" -v lines="$(wc -l <"$scratch/lines")" '{
-    printf "guard: %.2f ms from exec to exit (at most 5), %.2f ms of it CPU; ",
-        $1 * 1000 / count, ($2 + $3) * 1000 / count
-    printf "%.0f commands a second of CPU on a stream\n", lines / ($5 + $6)
-    exit $1 * 1000 / count > 5
-}'
+read -r seconds _ <<<"$single"
+read -r _ user system <<<"$stream"
+row 'classify, from exec to exit' "$(calc "$seconds * 1000 / $count" 2) ms" '' '<= 5'
+row 'classify, on a stream' "$(calc "$(wc -l <"$scratch/lines") / ($user + $system)") /CPU s"
+echo "The mean of $count runs on a pipeline of three commands; the stream is the tables in tests/guard."

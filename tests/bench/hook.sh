@@ -1,12 +1,10 @@
 #!/bin/bash
 # A recorded decision of hook-guard, from exec to exit, beside a Python that only imports what a
-# hook would. Fails if it takes more than an eighth as long, or if the ledger lacks a record.
+# hook would.
 # The commands are those of tests/hook, in turn; they are classified, never run.
-set -euo pipefail
-count=${1:-5000}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export LC_ALL=C HOOK_CONFIG=/dev/null HOOK_STATE=$scratch/state HOME=$scratch/home
+. tests/bench/common.bash
+count=5000
+export HOME=$scratch/home
 tables=$(dirname "$0")/../hook
 mkdir -p "$HOME/app/.git"
 
@@ -30,9 +28,9 @@ for ((i = 0; i < count; i++)); do
     python=$((python + ${EPOCHREALTIME/./} - middle)) pythons=$((pythons + 1))
 done
 
-awk -v count="$count" -v guard="$((guard / count))" -v python="$((python / pythons))" \
-    -v recorded="$(hook-ledger audit | wc -l)" 'BEGIN {
-    printf "hook: %.2f ms a decision, Python %.1f ms: 1/%.1f (at most 1/8); %d of %d recorded\n",
-        guard / 1000, python / 1000, python / guard, recorded, count
-    exit guard * 8 > python || recorded != count
-}'
+[ "$(hook-ledger audit | wc -l)" -eq "$count" ] || die 'the ledger lacks a decision'
+python=$(calc "$python / $pythons / 1000" 1)
+row "hook-guard's recorded decision" "$(calc "$guard / $count / 1000" 2) ms" "Python $python ms" \
+    "<= $(calc "$python / 8" 2) (1/8)"
+echo "The mean of $count calls under danger-only, from exec to exit, by turns with"
+echo "python3 -c 'import json,re,sys'."

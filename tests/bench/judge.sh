@@ -1,16 +1,12 @@
 #!/bin/bash
 # hook-judge: the CPU time of the free routes, and the time that alerts wait on a failing model.
 # BENCH_STORED sets how many events the large ledger holds.
-set -euo pipefail
-export LC_ALL=C
+. tests/bench/common.bash
 count=50000 stored=${BENCH_STORED:-1000000}
-scratch=$(mktemp -d "$PWD/build/bench.XXXXXX")
 mkdir "$scratch/model"
-python3 tests/helpers/model.py "$scratch/model" &
-server=$!
-trap 'kill $server; rm -rf "$scratch"' EXIT
-until [ -s "$scratch/model/port" ]; do sleep 0.05; done
-export HOOK_CONFIG=$scratch/hookline.conf HOOK_STATE=$scratch/state
+start python3 tests/helpers/model.py "$scratch/model"
+await test -s "$scratch/model/port"
+export HOOK_CONFIG=$scratch/hookline.conf
 cat >"$HOOK_CONFIG" <<END
 [model small]
 api = anthropic
@@ -41,30 +37,27 @@ rate() {
     { time hook-judge <"$scratch/events" >/dev/null; } 2>&1 | awk -v count="$count" '{ printf "%d", count / ($1 + $2) }'
 }
 
-missed=0
-claim() {
-    if awk "BEGIN { exit !($2) }"; then echo "  holds   $1"; else echo "  MISSED  $1" && missed=1; fi
-}
-
-echo "hook-judge on $count events of 5 rules: a quarter firings, half restatements, a quarter recoveries."
-echo "  A loopback model answers the first 5; the rest take the free routes, and all are stored."
 empty=$(rate 0)
 events "$count" "$((stored - count))" 5 | hook-judge >/dev/null
 full=$(rate "$stored")
-claim "at least 5,000 events a CPU second: $empty (the goal is 10,000)" "$empty >= 5000"
-claim "at least half that with $stored stored: $full" "$full * 2 >= $empty"
+row 'events on the free routes' "$empty /CPU s" '' '>= 5000' '>= 10000'
+row "with $stored stored" "$full /CPU s" '' ">= $((empty / 2)) (1/2)"
 
-echo "hook-judge on 500 alerts of 500 rules, with the default deadline of 10 s and a model that fails."
 events 0 500 500 >"$scratch/events"
 while IFS='|' read -r fault plan; do
     rm -rf "$HOOK_STATE"
     echo "$plan" >"$scratch/model/plan"
     seconds=$(TIMEFORMAT=%2R && { time hook-judge <"$scratch/events" >"$scratch/out"; } 2>&1)
-    degraded=$(grep -c '"degraded"' "$scratch/out")
-    claim "$fault: $degraded out, degraded, in $seconds s (at most 12)" "$degraded == 500 && $seconds <= 12"
+    [ "$(grep -c '"degraded"' "$scratch/out")" -eq 500 ] || die "a model $fault: alerts are missing"
+    row "500 alerts, the model $fault" "$seconds s" '' '<= 12'
 done <<'END'
 hanging|{"hang": ""}
 answering garbage|{"text": "garbage"}
 out of money|{"always": {"status": 429, "body": {"error": {"type": "insufficient_quota"}}}}
 END
-exit "$missed"
+
+cat <<END
+$count events of 5 rules: a quarter firings, half restatements, a quarter recoveries. A loopback
+model answers the first 5, and all are stored. The 500 alerts have 500 rules and the default
+deadline of 10 s, and all come out marked degraded.
+END

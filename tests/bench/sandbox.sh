@@ -1,10 +1,7 @@
 #!/bin/bash
 # The sandbox: what it adds to each command of an investigation, and to the start of one.
-set -euo pipefail
-export LC_ALL=C
+. tests/bench/common.bash
 count=300 rounds=5
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/logs"
 
 # The same calls that an investigation makes, around /bin/true, bare and sandboxed by turns.
@@ -46,26 +43,19 @@ int main(int argc, char *argv[]) {
 END
 cc -O2 -D_GNU_SOURCE -Ilib "$scratch/timer.c" build/libhookline.a -ljansson -lsodium -o "$scratch/timer"
 
-percentile() {
-    awk -v what="$1" '$1 == what { print $2 }' "$scratch/times" | sort -g |
-        awk -v share="$2" '{ all[NR] = $1 } END { printf "%.1f", all[int((NR - 1) * share) + 1] }'
-}
+median() { awk -v what="$1" '$1 == what { printf "%.1f\n", $2 }' "$scratch/times" | percentile 50; }
 
-missed=0
 # measure LABEL SETTING [ABI]
 measure() {
     printf '[probe]\n%s\n' "$2" >"$scratch/hookline.conf"
     for ((round = 0; round < rounds; round++)); do
-        HOOK_LANDLOCK_ABI=${3:-} HOOK_STATE=$scratch/state "$scratch/timer" "$scratch/hookline.conf" $((count / rounds))
+        HOOK_LANDLOCK_ABI=${3:-} "$scratch/timer" "$scratch/hookline.conf" $((count / rounds))
     done >"$scratch/times"
-    local verdict='holds ' added
-    added=$(percentile added 0.5)
-    awk "BEGIN { exit !($added < 5) }" || { verdict=MISSED && missed=1; }
-    echo "  $verdict  under 5 ms, $1: $added ms (p90 $(percentile added 0.9)); $(percentile start 0.5) ms to build and prove"
+    row "$1" "$(median added) ms" '' '< 5'
 }
 
-echo "The sandbox, started as $(id -un): the median time that it adds to each of $count commands."
-measure "as shipped" ''
-measure "at Landlock ABI 2" '' 2
-measure "reading under a private folder" 'read = logs'
-exit "$missed"
+measure 'added to a command' ''
+row 'built and proved' "$(median start) ms"
+measure 'added at Landlock ABI 2' '' 2
+measure 'added with a private folder to read' 'read = logs'
+echo "The median over $count runs of /bin/true, bare and sandboxed by turns, started as $(id -un)."
