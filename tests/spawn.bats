@@ -207,6 +207,26 @@ by_hand() {
     equal "$status $(hook-post status | jq -s '.[-1].exit_status')" "143 143"
 }
 
+is_stopped() { [[ $(ps -o stat= -p "$1") == T* ]]; }
+is_awake() { ! is_stopped "$1"; }
+has_settled() { [[ $(ps -o stat= -p "$SPAWN") == [ST]* ]]; }
+
+@test "an agent that stops again before spawn has woken stays stopped, until spawn is continued" {
+    set -m # A group with no shell to continue it would ignore SIGTSTP.
+    start_run
+    set +m
+    kill -TSTP "$SPAWN"
+    eventually is_stopped "$SPAWN"
+    kill -CONT "$AGENT"
+    kill -TSTP "$AGENT"
+    eventually is_stopped "$AGENT"
+    kill -CONT "$SPAWN"
+    eventually has_settled
+    is_stopped "$AGENT"
+    kill -CONT "$SPAWN"
+    eventually is_awake "$AGENT"
+}
+
 @test "on a terminal, the agent gets each key's signal once, stops, and comes back with fg" {
     cat >agent.py <<'END'
 import os, signal

@@ -45,11 +45,24 @@ static bool has_terminal(void) {
     return terminal >= 0;
 }
 
-/* "fg" continues the whole group, but a signal sent to us alone leaves the command stopped. */
-static void continue_if_stopped(pid_t child) {
+/*
+ * "fg" continues the whole group, but a signal sent to us alone leaves the command stopped.
+ * Any of the given changes in its state shows that it has had a signal of its own.
+ */
+static void continue_unless(pid_t child, int changes) {
     siginfo_t info = {0};
-    if (waitid(P_PID, (id_t)child, &info, WCONTINUED | WNOHANG) == 0 && info.si_pid == 0)
+    if (waitid(P_PID, (id_t)child, &info, changes | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0)
         kill(child, SIGCONT);
+}
+
+/* By the time we wake, the command may have been continued with us and have stopped afresh. */
+static void stop_alike(pid_t child, int number) {
+    suffer(number);
+    sigset_t waking;
+    sigemptyset(&waking);
+    sigaddset(&waking, SIGCONT);
+    if (sigtimedwait(&waking, NULL, &(struct timespec){0}) == SIGCONT)
+        continue_unless(child, WCONTINUED | WSTOPPED);
 }
 
 /* To stop now would throw that signal away. */
@@ -68,7 +81,7 @@ static int stand_by(pid_t child, const sigset_t *signals) {
             return status;
         /* With no job control, whoever stopped the command will not think of continuing us. */
         if (changed != 0 && (asked_to_stop || has_terminal()) && !is_being_continued()) {
-            suffer(WSTOPSIG(status));
+            stop_alike(child, WSTOPSIG(status));
             asked_to_stop = false;
         }
         if (sigwaitinfo(signals, &info) < 0)
@@ -77,7 +90,7 @@ static int stand_by(pid_t child, const sigset_t *signals) {
         if (is_for_command(&info, child))
             kill(child, info.si_signo);
         else if (info.si_signo == SIGCONT)
-            continue_if_stopped(child);
+            continue_unless(child, WCONTINUED);
     }
 }
 
