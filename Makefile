@@ -1,6 +1,8 @@
 # GNU make. Run ./configure first; everything that is made goes under build/.
-VERSION = 0.1.0
+VERSION = 0.2.0
 BUILD = build
+# Builds that differ only in where they are installed can share their objects.
+SHARED = $(BUILD)
 
 ifneq ($(MAKECMDGOALS),clean)
 include build/config.mk
@@ -18,46 +20,65 @@ WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-proto
 	-Wwrite-strings -Wvla
 FORTIFY = $(if $(findstring _FORTIFY_SOURCE,$(CPPFLAGS) $(CFLAGS)),, \
 	$(if $(filter-out -O0,$(filter -O%,$(CFLAGS))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2))
-LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I$(BUILD)/include $(LIBRARY_CFLAGS) \
-	-DHOOK_VERSION='"$(VERSION)"' -DHOOK_SYSCONFDIR='"$(sysconfdir)"' -DHOOK_DATADIR='"$(datadir)"'
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilib -I$(SHARED)/include $(LIBRARY_CFLAGS)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(FORTIFY) $(HARDEN_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(EXTRA)
+LINK = $(CC) $(CFLAGS) $(EXTRA) $(HARDEN_LDFLAGS) $(LDFLAGS)
+BUILT = const char built_version[] = "$(VERSION)", built_datadir[] = "$(datadir)", \
+	built_sysconfdir[] = "$(sysconfdir)";
 SANITIZE = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -O1
 
 SOURCES = $(wildcard bin/*.c lib/*/*.c)
-OBJECTS = $(SOURCES:%.c=$(BUILD)/obj/%.o)
+OBJECTS = $(SOURCES:%.c=$(SHARED)/obj/%.o)
+MEMBERS = $(filter $(SHARED)/obj/lib/%,$(OBJECTS)) $(BUILD)/built.o
 PROGRAMS = $(patsubst bin/%.c,%,$(wildcard bin/*.c)) $(patsubst bin/%.sh,%,$(wildcard bin/*.sh))
 # Data is kept with its subject: lib/SUBJECT/FOLDER/... is installed as share/hookline/FOLDER/...
 DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
 EXAMPLES = $(shell find examples cron -type f)
 BRIEFS = $(patsubst %,$(BUILD)/share/doc/hookline/%,$(wildcard cron/*.md))
 PAGES = $(notdir $(wildcard man/*.[157]))
-EMBEDDED = $(patsubst lib/%,$(BUILD)/include/%.inc,$(wildcard $(addprefix lib/*/*.,conf md html css js svg png)))
+EMBEDDED = $(patsubst lib/%,$(SHARED)/include/%.inc,$(wildcard $(addprefix lib/*/*.,conf md html css js svg png)))
 
 all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%) $(BRIEFS)
 
 build/config.mk:
 	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
 
+# $(call remember,FILE,VARIABLE) keeps a value in a file that is rewritten only when the value changes.
+define remember
+ifneq ($$(shell cat $1 2>/dev/null),$$($2))
+$1: FORCE
+endif
+$1:
+	@mkdir -p $$(@D)
+	@printf '%s\n' '$$(subst ','\'',$$($2))' >$$@
+endef
+LINKED = $(LINK) $(LIBRARIES) $(MEMBERS)
+$(eval $(call remember,$(SHARED)/obj/command,COMPILE))
+$(eval $(call remember,$(BUILD)/linked,LINKED))
+$(eval $(call remember,$(BUILD)/built.c,BUILT))
+
 # An embedded lib/SUBJECT/NAME.conf becomes the bytes of an array initialiser, in "SUBJECT/NAME.conf.inc".
-$(BUILD)/include/%.inc: lib/%
+$(SHARED)/include/%.inc: lib/%
 	@mkdir -p $(@D)
 	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
-$(BUILD)/obj/%.o: %.c build/config.mk Makefile | $(EMBEDDED)
+$(SHARED)/obj/%.o: %.c $(SHARED)/obj/command | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(if $(V),,@echo '  CC  $<';) $(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/libhookline.a: $(filter $(BUILD)/obj/lib/%,$(OBJECTS))
+$(BUILD)/built.o: $(BUILD)/built.c lib/base/built.h $(SHARED)/obj/command
+	$(if $(V),,@echo '  CC  $<';) $(COMPILE) -include lib/base/built.h -c $< -o $@
+
+$(BUILD)/libhookline.a: $(MEMBERS) $(BUILD)/linked
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(MEMBERS)
 
 # --as-needed keeps libcurl, which is slow to load, out of the programs that never call out.
-$(BUILD)/bin/%: $(BUILD)/obj/bin/%.o $(BUILD)/libhookline.a
+$(BUILD)/bin/%: $(SHARED)/obj/bin/%.o $(BUILD)/libhookline.a
 	@mkdir -p $(@D)
-	$(if $(V),,@echo '  LD  $@';) $(CC) $(CFLAGS) $(EXTRA) $(HARDEN_LDFLAGS) $(LDFLAGS) $^ \
-		-Wl,--as-needed $(LIBRARIES) -pthread -o $@
+	$(if $(V),,@echo '  LD  $@';) $(LINK) $^ -Wl,--as-needed $(LIBRARIES) -pthread -o $@
 
-$(BUILD)/bin/%: bin/%.sh Makefile
+$(BUILD)/bin/%: bin/%.sh $(BUILD)/built.c
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/' $< >$@
 	@chmod +x $@
@@ -133,7 +154,7 @@ lint-layers:
 	@tests/layers.sh
 lint-warnings:
 	@$(MAKE) all BUILD=build/strict EXTRA=-Werror
-build/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+build/tidy/%.ok: %.c $(SHARED)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
 	@echo '  TIDY $<'; clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }
@@ -145,7 +166,7 @@ format:
 clean:
 	rm -rf build
 
-.PHONY: all install uninstall demo check check-sanitize check-peers check-llama bench soak fuzz \
+.PHONY: FORCE all install uninstall demo check check-sanitize check-peers check-llama bench soak fuzz \
 	format clean lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:

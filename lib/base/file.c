@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/built.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -115,7 +116,7 @@ char *path_beside_program(const char *relative) {
 /* The build tree and an installed prefix have the same shape, so either can be moved. */
 char *path_shipped(const char *name) {
     AUTO_FREE char *beside = path_beside_program("../share/hookline");
-    AUTO_FREE char *folder = path_absolute(access(beside, F_OK) == 0 ? beside : HOOK_DATADIR);
+    AUTO_FREE char *folder = path_absolute(access(beside, F_OK) == 0 ? beside : built_datadir);
     return path_from(folder, name);
 }
 

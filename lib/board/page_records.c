@@ -2,6 +2,7 @@
 #include "board/page.h"
 
 #include "approve/approver.h"
+#include "base/built.h"
 #include "base/text.h"
 #include "doctor/doctor.h"
 #include "ledger/query.h"
@@ -82,6 +83,6 @@ bool page_system(const struct visit *visit, struct error *error) {
     if (!store_head(visit->ledger, &records, error))
         return false;
     field_set_integer(visit->page, "records", records);
-    field_set_text(visit->page, "version", HOOK_VERSION);
+    field_set_text(visit->page, "version", built_version);
     return add_people(visit, error);
 }

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/built.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "json/field.h"
@@ -190,7 +191,7 @@ static bool run(struct command_line *line, int argc, char *argv[], struct error 
     if (line->wants_help)
         print_help(line);
     else if (line->wants_version)
-        printf("%s (hookline) %s\n", line->program->name, HOOK_VERSION);
+        printf("%s (hookline) %s\n", line->program->name, built_version);
     if (line->wants_help || line->wants_version)
         return true;
 

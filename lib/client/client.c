@@ -1,5 +1,6 @@
 #include "client/client.h"
 
+#include "base/built.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "client/transfer.h"
@@ -94,7 +95,8 @@ void transfer_prepare(CURL *handle, const char *url, bool is_mail, int64_t timeo
 static void set_request(CURL *handle, const struct request *request, struct reply *reply) {
     transfer_prepare(handle, request->url, false, request->timeout);
     curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "hookline/" HOOK_VERSION);
+    AUTO_FREE char *agent = xformat("hookline/%s", built_version);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, agent);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, reply->request_headers);
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
     curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, request->body);

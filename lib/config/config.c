@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "base/built.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "config/keys.h"
@@ -28,6 +29,10 @@ static char *xdg_path(const char *variable, const char *under_home, const char *
     return xformat("%s/%s/%s", home != NULL ? home : "/nonexistent", under_home, name);
 }
 
+char *config_system_path(void) {
+    return path_from(built_sysconfdir, CONFIG_NAME);
+}
+
 /* The caller frees the result, which is NULL if there is no file to read. */
 static char *find_file(const char *path, const char *users_file) {
     if (path != NULL || (path = setting("HOOK_CONFIG")) != NULL)
@@ -36,9 +41,8 @@ static char *find_file(const char *path, const char *users_file) {
     if (lstat(users_file, &status) == 0)
         return xstrdup(users_file);
     /* A system file that we may not see is an error to report, not a file to do without. */
-    if (lstat(HOOK_SYSCONFDIR "/" CONFIG_NAME, &status) == 0 || errno == EACCES)
-        return xstrdup(HOOK_SYSCONFDIR "/" CONFIG_NAME);
-    return NULL;
+    AUTO_FREE char *systems_file = config_system_path();
+    return lstat(systems_file, &status) == 0 || errno == EACCES ? xstrdup(systems_file) : NULL;
 }
 
 /* Links among the folders are resolved, but not the file's own: its neighbours are where it is. */

@@ -23,5 +23,8 @@ bool config_load(struct config *config, const char *path, struct error *error);
  */
 bool config_salvage(struct config *config, const char *path, struct error *error);
 
+/* Where the file for the whole system is, or would be. The caller frees it. */
+char *config_system_path(void);
+
 /* Sets $HOOK_CONFIG and $HOOK_STATE, so that the programs we start see what we saw. */
 void config_export(const struct config *config);

@@ -1,5 +1,6 @@
 #include "executor/settings.h"
 
+#include "base/built.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -11,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DEFAULT_FILE HOOK_SYSCONFDIR "/hookline/executor.conf"
 #define DEFAULT_STATE "/var/lib/hookline-executor"
 
 enum { FILE_LIMIT = 1024 * 1024 };
@@ -117,7 +117,8 @@ static bool forget_caller(struct error *error) {
 }
 
 bool executor_settings_load(struct config *config, const char *path, struct error *error) {
-    AUTO_FREE char *file = path_absolute(path != NULL ? path : DEFAULT_FILE);
+    AUTO_FREE char *usual = path_from(built_sysconfdir, "hookline/executor.conf");
+    AUTO_FREE char *file = path_absolute(path != NULL ? path : usual);
     AUTO_BUFFER text = {0};
     if (!forget_caller(error) || (path != NULL && *path == '/' && !check_chain(path, error)) ||
         !check_chain(file, error) || !file_read_text(file, FILE_LIMIT, &text, error))

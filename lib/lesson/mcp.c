@@ -4,6 +4,7 @@
  */
 #include "lesson/mcp.h"
 
+#include "base/built.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "record/reader.h"
@@ -32,7 +33,7 @@ enum {
 enum { CACHE_MILLISECONDS = 3600 * 1000 };
 
 static json_t *our_name(void) {
-    return json_pack("{s:s, s:s}", "name", "hook-guard", "version", HOOK_VERSION);
+    return json_pack("{s:s, s:s}", "name", "hook-guard", "version", built_version);
 }
 
 static json_t *all_versions(void) {

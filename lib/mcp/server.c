@@ -1,5 +1,6 @@
 #include "mcp/server.h"
 
+#include "base/built.h"
 #include "base/clock.h"
 #include "base/digest.h"
 #include "base/stop.h"
@@ -97,7 +98,7 @@ static void add_parameters(struct list *headers, const json_t *schema, const jso
 }
 
 static json_t *our_name(void) {
-    return json_pack("{s:s, s:s}", "name", "hookline", "version", HOOK_VERSION);
+    return json_pack("{s:s, s:s}", "name", "hookline", "version", built_version);
 }
 
 /* Takes the parameters. tool is NULL except in a call. */

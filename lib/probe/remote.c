@@ -1,6 +1,7 @@
 /* A host that is in trouble may be in other hands, so all that it says is bounded and only text. */
 #include "probe/remote.h"
 
+#include "base/built.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -103,8 +104,9 @@ static bool check_greeting(const struct remote *remote, struct error *error) {
     if (field_integer(greeting, "protocol") != REMOTE_PROTOCOL)
         return fail(error, EX_UNAVAILABLE,
                     "Nothing was checked: %s has hookline %s, with protocol %lld, and this node "
-                    "has " HOOK_VERSION ", with protocol %d. Upgrade the older.",
-                    name, version, (long long)field_integer(greeting, "protocol"), REMOTE_PROTOCOL);
+                    "has %s, with protocol %d. Upgrade the older.",
+                    name, version, (long long)field_integer(greeting, "protocol"), built_version,
+                    REMOTE_PROTOCOL);
     if (*refusal != '\0')
         return fail(error, EX_UNAVAILABLE, "%s refused to be investigated. %s", name, refusal);
     return field_is(json_object_get(greeting, "posture"), "posture", "read-only") ||
@@ -114,7 +116,7 @@ static bool check_greeting(const struct remote *remote, struct error *error) {
 
 bool remote_open(struct remote *remote, json_t **measured, struct error *error) {
     json_auto_t *greeting =
-        json_pack("{s:s, s:i}", "hookline", HOOK_VERSION, "protocol", REMOTE_PROTOCOL);
+        json_pack("{s:s, s:i}", "hookline", built_version, "protocol", REMOTE_PROTOCOL);
     *measured = NULL;
     if (!link_open(&remote->link, remote->host, HOST_PROBE, greeting, PATIENCE, &remote->greeting,
                    error))

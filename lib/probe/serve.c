@@ -5,6 +5,7 @@
  */
 #include "probe/serve.h"
 
+#include "base/built.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/stop.h"
@@ -166,7 +167,8 @@ static json_t *serve_one(struct server *server, const json_t *request) {
         if (field_is(request, "do", services[i].name))
             return services[i].serve(server, request);
     }
-    return refuse("hookline " HOOK_VERSION " knows no such request");
+    AUTO_FREE char *reason = xformat("hookline %s knows no such request", built_version);
+    return refuse(reason);
 }
 
 /* Fails with a sentence for the other node's report. */
@@ -224,7 +226,7 @@ static bool greet(struct server *server, struct error *error) {
     if (!receive(server, &greeting, error))
         return false;
     json_auto_t *answer =
-        json_pack("{s:s, s:i, s:o}", "hookline", HOOK_VERSION, "protocol", REMOTE_PROTOCOL,
+        json_pack("{s:s, s:i, s:o}", "hookline", built_version, "protocol", REMOTE_PROTOCOL,
                   "hostname", tree_string(server->venue.name.text));
     if (greeting == NULL)
         return fail(error, EX_PROTOCOL, "no greeting came; see hookline-hosts(7)");

@@ -6,6 +6,7 @@
 #include "proof/verbs.h"
 
 #include "approve/export.h"
+#include "base/built.h"
 #include "base/text.h"
 #include "base/user.h"
 #include "ledger/pruned.h"
@@ -206,7 +207,7 @@ static json_t *new_scope(const struct node_key *key) {
     AUTO_FREE char *actor = user_name(getuid()), *fingerprint = node_key_fingerprint(key);
     json_t *scope = record_new("export", id_fresh().text);
     field_set_integer(scope, "format", BUNDLE_FORMAT);
-    field_set_text(scope, "version", HOOK_VERSION);
+    field_set_text(scope, "version", built_version);
     field_set_text(scope, "host", proposal_local_host().text);
     field_set_text(scope, "actor", actor);
     field_set_text(scope, "key", fingerprint);

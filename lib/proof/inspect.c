@@ -4,6 +4,7 @@
  */
 #include "proof/inspect.h"
 
+#include "base/built.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "ledger/pruned.h"
@@ -218,7 +219,7 @@ static void check_readable_files(struct inspection *inspection) {
     json_auto_t *files = exhibit_files(&inspection->exhibit, inspection->scope);
     const char *name;
     json_t *expected;
-    if (!field_is(inspection->scope, "version", HOOK_VERSION))
+    if (!field_is(inspection->scope, "version", built_version))
         json_object_del(files, BUNDLE_SUMMARY);
     json_object_foreach (files, name, expected) {
         AUTO_BUFFER text = {0};

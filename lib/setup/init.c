@@ -18,7 +18,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define SYSTEM_CONFIG HOOK_SYSCONFDIR "/hookline/hookline.conf"
 #define SYSTEM_STATE "/var/lib/hookline"
 #define SERVICE_USER "hookline"
 
@@ -75,10 +74,15 @@ static char *choose_path(const struct init_order *order) {
     if (named != NULL)
         return xstrdup(named);
     if (!config_salvage(&usual, NULL, &told_later))
-        return xstrdup(usual.path != NULL ? usual.path : SYSTEM_CONFIG);
+        return usual.path != NULL ? xstrdup(usual.path) : config_system_path();
     if (*usual.path != '\0')
         return xstrdup(usual.path);
-    return geteuid() == 0 ? xstrdup(SYSTEM_CONFIG) : path_from(usual.folder, "hookline.conf");
+    return geteuid() == 0 ? config_system_path() : path_from(usual.folder, "hookline.conf");
+}
+
+static bool is_for_system(const struct setup *setup) {
+    AUTO_FREE char *path = config_system_path();
+    return text_is(setup->path, path);
 }
 
 /* It is written into the file, since cron and inetd will not have our environment. */
@@ -90,7 +94,7 @@ static char *choose_state(const struct setup *setup, const struct init_order *or
         return path_absolute(setting("HOOK_STATE"));
     if (order->folder != NULL)
         return path_from(folder, "state");
-    if (setup->uid != geteuid() || (geteuid() == 0 && text_is(setup->path, SYSTEM_CONFIG)) ||
+    if (setup->uid != geteuid() || (geteuid() == 0 && is_for_system(setup)) ||
         !config_load(&empty, "/dev/null", &impossible))
         return xstrdup(SYSTEM_STATE);
     return xstrdup(empty.state);
@@ -144,7 +148,7 @@ static bool can_be_written_down(const char *path, struct error *error) {
 /* Only root can listen in /run, and a socket's name has a limit. The caller frees it. */
 static char *choose_socket(const struct setup *setup, const char *folder) {
     AUTO_FREE char *beside = path_from(folder, "jobs.sock");
-    return xstrdup(text_is(setup->path, SYSTEM_CONFIG) ||
+    return xstrdup(is_for_system(setup) ||
                            strlen(beside) >= sizeof((struct sockaddr_un){0}).sun_path
                        ? DEFAULT_JOB_SOCKET
                        : beside);
