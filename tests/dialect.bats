@@ -27,7 +27,7 @@ gives() { equal "$(hook-adapt <<<"$2" | jq -r "${3:-\"\(.dialect) \(.level) \(.t
         '{"NOTIFICATIONTYPE":"PROBLEM","HOSTNAME":"h","SERVICEDESC":"ssh","SERVICESTATE":"WARNING"}' \
         '.NOTIFICATIONTYPE = "RECOVERY" | .SERVICESTATE = "OK"'
     equal "$(picked event .level_stated | tail -1)" false
-    ends "uptime-kuma medium K" \
+    ends "uptime-kuma high K" \
         '{"heartbeat":{"status":0},"monitor":{"id":1,"name":"K","url":"http://u:hunter2@h"}}' \
         '.heartbeat.status = 1'
     ends "healthchecks medium H is down" '{"name":"H","status":"down","uuid":"hunter2","n_pings":1}' \
