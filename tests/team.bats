@@ -50,6 +50,8 @@ verdict() { echo "reviewer: {turns: [{report: {verdict: \"$1\", reason: \"No tim
     contains "$output" 'CONFIRMED after 1 round: The log shows it.'
     contains "$output" $'Ruled out\n  - CORPSE'
     [[ $output =~ \$0\.000[0-9]\ +reviewer\ +1\ model ]]
+    review=$(stored report 'select(.role == "reviewer").id' | tail -n 1)
+    equal "$(hook-probe show --text "${review:0:24}")" "$output"
 }
 
 @test "the reviewer gets the evidence and the hypothesis, and never the investigator's reasoning" {

@@ -19,6 +19,20 @@
 
 enum { TITLE_LIMIT = 200, POLL_MILLISECONDS = 20 };
 
+/* A role's report stands for the run that it was part of. */
+static bool find_by_part(const struct queue *queue, const char *typed, struct id *id,
+                         struct error *error) {
+    struct id part;
+    json_auto_t *report = NULL;
+    const bool resolved = query_resolve(queue->ledger, "report", typed, &part, error);
+    if (resolved ? !store_load(queue->ledger, "report", part.text, &report, error)
+                 : error->status != EX_NOINPUT)
+        return false;
+    *id = id_from(field_text(report, "part_of"));
+    return *id->text != '\0' ||
+           fail(error, EX_NOINPUT, "no investigation has the id or the episode \"%s\"", typed);
+}
+
 bool request_find(const struct queue *queue, const char *typed, struct id *id,
                   struct error *error) {
     AUTO_LIST runs = {0};
@@ -33,7 +47,7 @@ bool request_find(const struct queue *queue, const char *typed, struct id *id,
     if (runs.count == 0 && threads.count == 1)
         return queue_newest(queue, threads.items[0], id, error);
     return runs.count + threads.count == 0
-               ? fail(error, EX_NOINPUT, "no investigation has the id or the episode \"%s\"", typed)
+               ? find_by_part(queue, typed, id, error)
                : fail(error, EX_USAGE, "\"%s\" begins the ids of several investigations", typed);
 }
 
