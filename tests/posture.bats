@@ -169,6 +169,7 @@ END
     contexts "away=$(cat unopened.address)"
     selftest -0
     equal "$(result kubernetes)$(cat unopened.log)" narrow
+    contains "$output" 'does not list the server of their kubeconfig'
     contexts "main=$(cat cluster.address)"
     configure <<<$'[posture kubernetes]\nnamespaces = shop'
     selftest -77
@@ -186,5 +187,8 @@ END
     contains "$(jq -r '.notes[]' <<<"$output")" "The network and sockets stay closed"
     run -0 hook-probe < <(event e1)
     equal "$(picked report .outcome) $(picked call 'select(.what == "web").exit')" "done 7"
+    contains "$(picked report '.unknown[0]')" 'the check "kubernetes" got no answer: '
+    contains "$(hook-ledger doctor | jq -r 'select(.check == "sandbox") | .result + " " + .detail')" \
+        'warn the check "kubernetes" got no answer'
     equal "$(cat web.log)" ""
 }

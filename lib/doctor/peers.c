@@ -50,7 +50,13 @@ bool check_sandbox(struct exam *exam, struct error *error) {
         exam_run(exam, (const char *[]){"hook-probe", "selftest", "--json", NULL}, NULL, error);
     const json_t *measured = json_array_get(printed, 0);
     const char *reason = field_text(measured, "reason");
-    if (error->status == EX_OK)
+    const json_t *unanswered = json_object_get(measured, "unanswered");
+    if (error->status == EX_OK && unanswered != NULL)
+        exam_advise(exam_find(exam, RESULT_WARN, NULL, "the check \"%s\" got no answer: %s",
+                              field_text(unanswered, "check"), field_text(unanswered, "detail")),
+                    "Until it does, investigations go without their openings. If a token has "
+                    "lapsed, renew it.");
+    else if (error->status == EX_OK)
         exam_find(exam, RESULT_OK, NULL,
                   "the %s posture holds: %lld attempts refused, as %s, under Landlock ABI %lld",
                   field_text(measured, "posture"), (long long)field_integer(measured, "refused"),

@@ -35,7 +35,7 @@ struct proof {
     json_t *checks;
     json_t *notes;
     struct error refusal; /* The first; its status is 0 while there is none. */
-    bool unanswered;
+    json_t *unanswered;   /* Borrowed from checks. */
 };
 
 void posture_add_reason(struct posture_check *check, const struct process_result *result) {
@@ -74,7 +74,7 @@ static void run_check(struct proof *proof, const char *name, const struct config
                           json_pack("{s:o, s:s, s:o}", "check", tree_string(name), "result",
                                     result_names[result], "detail", tree_string(detail)));
     if (result == POSTURE_UNANSWERED) {
-        proof->unanswered = true;
+        proof->unanswered = json_array_get(proof->checks, json_array_size(proof->checks) - 1);
         tree_append(proof->notes,
                     "The network and sockets stay closed, since the check \"%s\" could not prove "
                     "the credentials %s: %s.",
@@ -198,9 +198,11 @@ static bool prove(struct sandbox *sandbox, const struct config *config, bool ful
     } else {
         want_of_sandbox(&proof.refusal);
     }
-    if (proof.unanswered)
+    if (proof.unanswered != NULL)
         sandbox_close_openings(sandbox);
     *measured = describe(&proof, trial);
+    if (proof.unanswered != NULL)
+        json_object_set(*measured, "unanswered", proof.unanswered);
     if (config_work(config) != NULL)
         json_object_set_new(*measured, "write", tree_from_list(&sandbox->writable));
     return proof.refusal.status == 0 ||

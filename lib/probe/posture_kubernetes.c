@@ -118,7 +118,8 @@ static bool review_work_context(struct review *review, struct process_result *re
     return answered;
 }
 
-static enum posture_result judge_context(struct posture_check *check, const char *context) {
+static enum posture_result judge_context(struct posture_check *check, const char *context,
+                                         bool *closed) {
     struct review review = {.check = check, .context = context};
     AUTO_RESULT result = {0};
     const bool answered =
@@ -138,8 +139,9 @@ static enum posture_result judge_context(struct posture_check *check, const char
     }
     /* A cluster that the sandbox keeps kubectl from is out of the commands' reach too. */
     const char *errors = buffer_text(&result.errors);
-    if (answered || (strstr(errors, KEEPER_SAYS "that address is closed") != NULL &&
-                     text_ends(errors, "connect: permission denied\n")))
+    *closed = !answered && strstr(errors, KEEPER_SAYS "that address is closed") != NULL &&
+              text_ends(errors, "connect: permission denied\n");
+    if (answered || *closed)
         return POSTURE_NARROW;
     if (check->detail.length == 0)
         posture_add_reason(check, &result);
@@ -173,11 +175,17 @@ enum posture_result posture_kubernetes(struct posture_check *check) {
     if (contexts.count == 0)
         list_add(&contexts, "");
     enum posture_result worst = POSTURE_NARROW;
+    bool all_closed = true;
     for (size_t i = 0; i < contexts.count && worst != POSTURE_WIDE; i++) {
-        const enum posture_result found = judge_context(check, contexts.items[i]);
+        bool closed = false;
+        const enum posture_result found = judge_context(check, contexts.items[i], &closed);
+        all_closed = all_closed && closed;
         worst = found != POSTURE_NARROW ? found : worst;
     }
-    if (worst == POSTURE_NARROW)
+    if (all_closed)
+        buffer_add_text(&check->detail, "commands have no way to a cluster: \"connect\" does not "
+                                        "list the server of their kubeconfig");
+    else if (worst == POSTURE_NARROW)
         buffer_add_text(&check->detail,
                         check->may_write
                             ? "no cluster within reach lets commands delete namespaces or volumes, "

@@ -19,6 +19,18 @@ static json_t *make_part(struct inquiry *inquiry, size_t place) {
     return part;
 }
 
+/* It goes first: the commands' own complaints would blame a "connect" that is not at fault. */
+static void tell_of_closed_openings(json_t *report) {
+    const json_t *check = json_object_get(json_object_get(report, "posture"), "unanswered");
+    if (check == NULL)
+        return;
+    json_t *unknown = json_array();
+    tree_append(unknown, "All openings were closed, since the check \"%s\" got no answer: %s.",
+                field_text(check, "check"), field_text(check, "detail"));
+    json_array_extend(unknown, json_object_get(report, "unknown"));
+    json_object_set_new(report, "unknown", unknown);
+}
+
 static json_t *make_report(const struct inquiry *inquiry, const json_t *findings,
                            const json_t *calls) {
     static const char *const found[] = {"conclusion", "observed", "inferred", "unknown", "runbook"};
@@ -33,6 +45,7 @@ static json_t *make_report(const struct inquiry *inquiry, const json_t *findings
     field_set_integer(report, "duration_ms", clock_elapsed() - inquiry->started_at);
     json_object_update_new(report, report_bill(calls));
     json_object_update(report, inquiry->details);
+    tell_of_closed_openings(report);
     return report;
 }
 

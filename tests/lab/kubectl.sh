@@ -1,6 +1,6 @@
 #!/bin/sh
 # A stand-in for kubectl, which answers from the files beside its kubeconfig. It knows "get pods",
-# "describe pod" and "logs", and refuses every other verb, flag and name as the real one would.
+# "get events", "describe pod" and "logs", and refuses every other verb, flag and name.
 
 refuse() {
     echo "$*" >&2
@@ -18,6 +18,7 @@ while [ $# -gt 0 ]; do
     -c | --container) container=$2 && shift ;;
     -p | --previous | --previous=true) run=previous ;;
     --no-headers) headers=2 ;;
+    --field-selector=reason=FailedCreate | --ignore-not-found) ;;
     --previous=false | --tail=[0-9]* | --request-timeout=[0-9]*s | --) ;;
     -*) refuse "error: unknown flag: $1" ;;
     *) words="$words $1" ;;
@@ -31,6 +32,10 @@ case $words in
     { echo 'NAMESPACE   NAME   READY   STATUS   RESTARTS   AGE' && cat "$cluster/pods"; } |
         awk -v only="$namespace" 'only == "" || NR == 1 || $1 == only { if (only != "") sub(/^[^ ]+ +/, ""); print }' |
         tail -n "+$headers"
+    ;;
+' get events')
+    [ ! -f "$cluster/events" ] ||
+        awk -v only="$namespace" 'only == "" || $1 == only { if (only != "") sub(/^[^ ]+ +/, ""); print }' "$cluster/events"
     ;;
 ' describe pod '* | ' logs '*)
     [ -d "$pod" ] || refuse "Error from server (NotFound): pods \"${words##* }\" not found"

@@ -76,6 +76,17 @@ def pod_pending(stage: Stage) -> Case:
     return Case(cluster.alert("KubePodNotReady", pod), [pod, resource], cluster.decoys)
 
 
+def pod_turned_away(stage: Stage) -> Case:
+    cluster, (deployment, other, quota) = Cluster(stage), stage.names(3)
+    stage.write(cluster.folder / "cluster/events", [
+        f"{cluster.namespace}   4s    Warning   FailedCreate   replicaset/{owner}-78c56c75b7   "
+        f'Error creating: pods "{owner}-78c56c75b7-dhqj8" is forbidden: exceeded quota: {limit}'
+        for owner, limit in [(deployment, quota), (other, "another")]])
+    return Case(prometheus("KubeDeploymentReplicasMismatch", "Too few replicas.",
+                           namespace=cluster.namespace, deployment=deployment),
+                [deployment, quota], [*cluster.decoys, other])
+
+
 def pod_node_logs(stage: Stage) -> Case:
     namespace, pod, steady, variable = stage.names(4)
     runs = stage.between(3, 60)
@@ -92,4 +103,5 @@ def pod_healthy(stage: Stage) -> Case:
     return Case(plain("Pods are not ready"), [], cluster.decoys)
 
 
-SCENES = [pod_crash_loop, pod_out_of_memory, pod_pending, pod_node_logs, pod_healthy]
+SCENES = [pod_crash_loop, pod_out_of_memory, pod_pending, pod_turned_away, pod_node_logs,
+          pod_healthy]

@@ -17,9 +17,11 @@ if [ -z "${KUBECONFIG:-}${KUBERNETES_SERVICE_HOST:-}" ] || ! command -v kubectl 
     exit
 fi
 ask() { kubectl --request-timeout=15s "$@"; }
+# Without the last option, an empty list is a complaint on stderr.
+list() { ask get "$@" "$scope" --no-headers --ignore-not-found; }
 
 if [ -n "$namespace" ]; then scope=--namespace=$namespace; else scope=--all-namespaces; fi
-listing=$(ask get pods "$scope" --no-headers) || { echo 'not asked: the cluster did not answer' && exit 1; }
+listing=$(list pods) || { echo 'not asked: the cluster did not answer' && exit 1; }
 unwell=$(printf '%s\n' "$listing" | NAMESPACE=$namespace POD=$pod analyse '
     NF == 0 { next }
     ENVIRON["NAMESPACE"] != "" { $0 = ENVIRON["NAMESPACE"] " " $0 }
@@ -34,7 +36,19 @@ unwell=$(printf '%s\n' "$listing" | NAMESPACE=$namespace POD=$pod analyse '
     }
     END { printf "-1 listed: %s\n", counted(pods, "pod") }' | sort -k1,1rn | cut -d' ' -f2- | sed -n '1,10p; 11,${$p;}')
 printf '%s\n' "$unwell"
-case $unwell in unwell:*) ;; *) exit 0 ;; esac
+case $unwell in
+unwell:*) ;;
+*)
+    # A pod that a quota or an admission rule turned away is in no list; only its owner has an event.
+    list events --field-selector=reason=FailedCreate | POD=$pod analyse '
+        { for (i = 1; i < NF && $i != "FailedCreate"; i++); name = $(i + 1); sub(/^[^\/]*\//, "", name) }
+        ENVIRON["POD"] == "" || name == ENVIRON["POD"] || index(name, ENVIRON["POD"] "-") == 1 {
+            latest = $(i + 1) " " clip(after($0, "FailedCreate +[^ ]+ +"), 400)
+        }
+        END { if (latest != "") print "turned away: " latest }'
+    exit 0
+    ;;
+esac
 read -r _ namespace pod _ <<END
 $unwell
 END
