@@ -33,6 +33,12 @@ const struct linter *linter_find(const struct linters *linters, const char *name
 const struct linter *linter_require(const struct linters *linters, const char *name,
                                     struct error *error);
 
+/* Whether a program has a shipped section or one of the user's. It spares loading them. */
+bool linter_is_known(const struct config *user, const char *program);
+
+/* Whether it is "sarif" or "gcc", which many programs write. */
+bool linter_is_format(const struct linter *linter);
+
 /* What a linter's own arguments ask of it. */
 enum linter_use {
     LINTER_LINTS,

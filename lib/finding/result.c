@@ -24,7 +24,9 @@ void result_worsen(struct check_result *result, enum result_status status) {
         result->status = status;
 }
 
-const char *result_status_name(enum result_status status) { return status_names[status]; }
+const char *result_status_name(enum result_status status) {
+    return status_names[status];
+}
 
 bool result_is_bad(const struct check_result *result) {
     return result->status == RESULT_FAILED || result->status == RESULT_BROKEN;

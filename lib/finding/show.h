@@ -17,3 +17,6 @@ bool show_format_choose(const char *name, enum show_format *format, struct error
  */
 void show_run(struct buffer *out, const struct check_run *run, enum show_format format,
               bool verbose);
+
+/* A new object of some members of a record, whose keys have spaces between: a row of a table. */
+json_t *show_row(const json_t *record, const char *keys);

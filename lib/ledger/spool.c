@@ -100,6 +100,24 @@ bool spool_catch_up(const char *folder) {
     return false;
 }
 
+void spool_peek(const char *folder, const char *text, line_visitor *visit, void *context) {
+    static const char *const names[] = {TAKEN, SPOOL};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        AUTO_FREE char *path = path_from(folder, names[i]);
+        AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+        AUTO_BUFFER all = {0};
+        while (file >= 0 && all.length <= SPOOL_LIMIT && read_into(file, &all, MIB) > 0)
+            continue;
+        for (char *line = all.data, *end; line != NULL && line < all.data + all.length;
+             line = end + 1) {
+            end = strchrnul(line, '\n');
+            *end = '\0';
+            if (strstr(line, text) != NULL)
+                visit(context, line, (size_t)(end - line));
+        }
+    }
+}
+
 /* A laptop has no cron job to do it. The child keeps nothing open that an agent might wait on. */
 static void take_in_detached(const char *folder) {
     if (fork() != 0)

@@ -4,12 +4,18 @@
  */
 #pragma once
 
-#include "ledger/ledger.h"
+#include "ledger/query.h"
 
 #include <jansson.h>
 
 /* Appends a record, which the caller has redacted. Makes the state folder if need be. */
 bool spool_add(const char *folder, const json_t *record, struct error *error);
+
+/*
+ * Visits the spooled lines that hold a text, oldest first, and waits for nobody. A line may be cut
+ * short, or be in the ledger by now as well.
+ */
+void spool_peek(const char *folder, const char *text, line_visitor *visit, void *context);
 
 /*
  * Stores and commits all that is spooled in the folder, making the ledger if there is something to

@@ -1,6 +1,7 @@
 #include "lesson/verb.h"
 
 #include "base/text.h"
+#include "base/user.h"
 #include "learn/verb.h"
 #include "lesson/friction.h"
 #include "lesson/lesson.h"
@@ -103,14 +104,9 @@ static void set_state(json_t *lesson, const char *state) {
 
 /* The guard refuses these verbs too; this is for an agent that has no guard yet. */
 static bool require_person(struct error *error) {
-    static const char *const marks[] = {"CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"};
-    for (size_t i = 0; i < COUNT(marks); i++) {
-        const char *value = getenv(marks[i]);
-        if (value != NULL && *value != '\0')
-            return fail(error, EX_NOPERM,
-                        "lessons are for a person to decide on, and this is an agent's shell");
-    }
-    return true;
+    return !user_is_agent() ||
+           fail(error, EX_NOPERM,
+                "lessons are for a person to decide on, and this is an agent's shell");
 }
 
 static bool finish(const struct learner *learner, struct ledger *ledger, const json_t *lesson,
