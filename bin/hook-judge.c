@@ -1,6 +1,7 @@
 /* hook-judge: decides whether each event is worth a person's attention, and hears what they say. */
 #include "base/text.h"
 #include "base/user.h"
+#include "check/review.h"
 #include "cli/cli.h"
 #include "judge/display.h"
 #include "judge/eval.h"
@@ -186,6 +187,10 @@ static bool run_eval(const struct invocation *invocation, struct error *error) {
     return field_integer(totals, "failed") == 0 || fail(error, EX_UNAVAILABLE, "%s", "");
 }
 
+static bool run_review_diff(const struct invocation *invocation, struct error *error) {
+    return review_answer(invocation->config, error);
+}
+
 static const struct cli_verb verbs[] = {
     {"", "[-n]", "add an episode and a verdict to each event on stdin", .run = run_no_verb},
     {"silence", "[-n] [--for DURATION] [--reason TEXT] MATCHER ... | list | expire ID",
@@ -198,6 +203,7 @@ static const struct cli_verb verbs[] = {
     {"export", "[--inferred]", "print the rulings as cases for eval", .run = run_export},
     {"eval", "[FILE]", "try the model on labelled cases; by default, the starter set", 0, 1,
      .run = run_eval},
+    {REVIEW_VERB, .run = run_review_diff},
     {0},
 };
 

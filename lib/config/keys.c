@@ -15,6 +15,7 @@ const struct section_spec config_sections[] = {
     {.type = "model", .named = true, .keys = model_keys},
     {.type = "budget", .keys = budget_keys},
     {.type = "judge", .keys = judge_keys, .dispensable = true},
+    {.type = "review", .keys = review_keys, .dispensable = true},
     {.type = "silence", .named = true, .keys = silence_keys, .dispensable = true},
     {.type = "inhibit", .named = true, .keys = inhibit_keys, .dispensable = true},
     {.type = "heartbeat", .named = true, .keys = heartbeat_keys, .dispensable = true},

@@ -21,6 +21,7 @@ bool config_check_dialects(const struct config *config, struct error *error);
 extern const struct key_spec model_keys[];
 extern const struct key_spec budget_keys[];
 extern const struct key_spec judge_keys[];
+extern const struct key_spec review_keys[];
 extern const struct key_spec silence_keys[];
 extern const struct key_spec inhibit_keys[];
 extern const struct key_spec heartbeat_keys[];

@@ -44,6 +44,13 @@ const struct key_spec judge_keys[] = {
     {0},
 };
 
+const struct key_spec review_keys[] = {
+    {.name = "model", .type = VALUE_TEXT, .required = true},
+    {.name = "deadline", .type = VALUE_DURATION},
+    {.name = "max-bytes", .type = VALUE_NUMBER},
+    {0},
+};
+
 const struct key_spec silence_keys[] = {
     {.name = "match", .type = VALUE_MATCHERS, .repeats = true, .required = true},
     {.name = "days", .type = VALUE_LIST},
@@ -116,7 +123,10 @@ bool config_check_judge(const struct config *config, struct error *error) {
             return false;
     }
     const struct config_section *judge = config_find(config, "judge", "");
-    return check_name(judge, "model", error) &&
+    const struct config_section *review = config_find(config, "review", "");
+    return check_name(judge, "model", error) && check_name(review, "model", error) &&
+           check_positive(review, "deadline", error) &&
+           check_positive(review, "max-bytes", error) &&
            check_name(config_find(config, "probe", ""), "model", error) &&
            check_positive(judge, "deadline", error) && check_positive(judge, "parallel", error) &&
            check_positive(judge, "expire", error) &&

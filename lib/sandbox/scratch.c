@@ -36,7 +36,7 @@ static const char *next_name(DIR *folder) {
     return NULL;
 }
 
-static bool make_in(struct scratch *scratch, const char *base) {
+bool scratch_make_in(struct scratch *scratch, const char *base) {
     AUTO_FREE char *resolved = path_absolute(base);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         snprintf(scratch->path, sizeof scratch->path, "%s/" PREFIX "XXXXXX", resolved);
@@ -60,7 +60,7 @@ static bool has_room(const char *base) {
 bool scratch_make(struct scratch *scratch) {
     for (int desperate = 0; desperate <= 1; desperate++) {
         for (size_t i = 0; i < COUNT(bases); i++) {
-            if ((desperate || has_room(bases[i])) && make_in(scratch, bases[i]))
+            if ((desperate || has_room(bases[i])) && scratch_make_in(scratch, bases[i]))
                 return true;
         }
     }

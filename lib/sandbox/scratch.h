@@ -16,6 +16,7 @@ struct scratch {
 
 /* Tries /dev/shm first, since a full disk is what is often being investigated. Sets errno. */
 bool scratch_make(struct scratch *scratch);
+bool scratch_make_in(struct scratch *scratch, const char *base);
 
 /* The bytes that it takes up; INT64_MAX if it has too many entries, or hides some. */
 int64_t scratch_measure(const struct scratch *scratch);

@@ -15,8 +15,7 @@
 
 enum { TOML_LIMIT = 16 * 1024 * 1024 };
 
-/* Where a shell would find a program; NULL if nowhere. The caller frees it. */
-static char *find_program(const char *name) {
+char *wiring_find_program(const char *name) {
     AUTO_LIST folders = {0};
     const char *search = strchr(name, '/') != NULL ? "." : getenv("PATH");
     list_split(&folders, search != NULL ? search : PROCESS_PATH, ":");
@@ -31,7 +30,7 @@ static char *find_program(const char *name) {
 static void check_program(struct exam *exam, const struct settings *settings, const json_t *gate,
                           const char *sync) {
     AUTO_FREE char *named = command_guard_path(field_text(gate, "command"));
-    AUTO_FREE char *found = find_program(named), *ours = path_beside_program("hook-guard");
+    AUTO_FREE char *found = wiring_find_program(named), *ours = path_beside_program("hook-guard");
     if (found == NULL)
         exam_advise(exam_find(exam, RESULT_FAIL, settings->path, "%s cannot be run", named),
                     "Run \"%s\".", sync);
@@ -154,7 +153,8 @@ static char *other_project(const struct provider *provider) {
 }
 
 static bool check_provider(struct exam *exam, const struct provider *provider, bool is_named) {
-    AUTO_FREE char *project = other_project(provider), *program = find_program(provider->name);
+    AUTO_FREE char *project = other_project(provider),
+                   *program = wiring_find_program(provider->name);
     exam->check = provider->name;
     const bool for_user = check_scope(exam, provider, NULL);
     const bool for_project = project != NULL && check_scope(exam, provider, project);
@@ -174,7 +174,7 @@ static bool check_provider(struct exam *exam, const struct provider *provider, b
     return false;
 }
 
-static void check_policy(struct exam *exam) {
+void wiring_examine_policy(struct exam *exam) {
     AUTO_HOOK_REPLY reply = {0};
     AUTO_POLICY *reads = NULL;
     struct error error;
@@ -211,6 +211,15 @@ static void check_state(struct exam *exam) {
                     "Run \"hook-guard lesson list draft\".");
 }
 
+bool wiring_examine_agents(struct exam *exam, const struct list *names) {
+    bool is_anywhere = false;
+    for (const struct provider *provider = providers; provider->name != NULL; provider++) {
+        if (names->count == 0 || list_has(names, provider->name))
+            is_anywhere = check_provider(exam, provider, names->count > 0) || is_anywhere;
+    }
+    return is_anywhere;
+}
+
 bool wiring_doctor(const struct wiring *wiring, struct error *error) {
     AUTO_LIST names = {0};
     if (!wiring_named(wiring, &names, error))
@@ -218,17 +227,13 @@ bool wiring_doctor(const struct wiring *wiring, struct error *error) {
     json_auto_t *findings = json_array();
     struct exam exam = {.findings = findings, .check = "configuration"};
     if (config_load(&exam.config, wiring->config_path, error)) {
-        check_policy(&exam);
+        wiring_examine_policy(&exam);
         check_state(&exam);
     } else {
         exam_advise(exam_find(&exam, RESULT_FAIL, NULL, "%s", error->message),
                     "Mend that, with hookline.conf(5): until then tool calls may be refused.");
     }
-    bool is_anywhere = false;
-    for (const struct provider *provider = providers; provider->name != NULL; provider++) {
-        if (names.count == 0 || list_has(&names, provider->name))
-            is_anywhere = check_provider(&exam, provider, names.count > 0) || is_anywhere;
-    }
+    const bool is_anywhere = wiring_examine_agents(&exam, &names);
     exam.check = "agents";
     if (!is_anywhere && names.count == 0)
         exam_advise(exam_find(&exam, RESULT_FAIL, NULL, "no agent runs the guard"),

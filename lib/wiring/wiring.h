@@ -21,6 +21,14 @@ bool wiring_sync(const struct wiring *wiring, struct error *error);
 bool wiring_doctor(const struct wiring *wiring, struct error *error);
 bool wiring_verify(const struct wiring *wiring, struct error *error);
 
+/* Two parts of the doctor. The second returns whether any of them (of all, for none) is guarded. */
+struct exam;
+void wiring_examine_policy(struct exam *exam);
+bool wiring_examine_agents(struct exam *exam, const struct list *names);
+
+/* Where a shell would find a program; NULL if nowhere. The caller frees it. */
+char *wiring_find_program(const char *name);
+
 /* Adds the providers that were named, each once. Fails on a name that is none. */
 bool wiring_named(const struct wiring *wiring, struct list *names, struct error *error);
 
