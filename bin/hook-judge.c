@@ -1,6 +1,7 @@
 /* hook-judge: decides whether each event is worth a person's attention, and hears what they say. */
 #include "base/text.h"
 #include "base/user.h"
+#include "base/words.h"
 #include "check/review.h"
 #include "cli/cli.h"
 #include "judge/display.h"
@@ -62,14 +63,6 @@ static bool run_errand(errand *run, enum ledger_mode mode, const struct invocati
     return true;
 }
 
-/* The caller frees it. */
-static char *join_matchers(const struct invocation *invocation, int first) {
-    AUTO_LIST words = {0};
-    for (int i = first; i < invocation->count; i++)
-        list_add(&words, invocation->operands[i]);
-    return list_join(&words, ", ");
-}
-
 static bool read_end(int64_t *ends_at, struct error *error) {
     int64_t duration = HOUR;
     if (options.duration != NULL &&
@@ -84,8 +77,8 @@ static bool read_end(int64_t *ends_at, struct error *error) {
 
 static bool make_silence(struct ledger *ledger, const struct invocation *invocation,
                          struct request_note note, json_t *records, struct error *error) {
-    AUTO_FREE char *matchers =
-        join_matchers(invocation, text_is(invocation->operands[0], "add")); /* As amtool has it. */
+    const bool says_add = text_is(invocation->operands[0], "add"); /* As amtool has it. */
+    AUTO_FREE char *matchers = words_join(invocation->operands + says_add, ", ");
     int64_t ends_at;
     if (!read_end(&ends_at, error) ||
         !request_silence(ledger, matchers, ends_at, options.dry_run, note, records, error))
@@ -125,7 +118,7 @@ static bool run_silence(const struct invocation *invocation, struct error *error
 
 static bool acknowledge(struct ledger *ledger, const struct invocation *invocation,
                         struct request_note note, json_t *records, struct error *error) {
-    AUTO_FREE char *target = join_matchers(invocation, 0);
+    AUTO_FREE char *target = words_join(invocation->operands, ", ");
     return request_ack(ledger, target, options.group, note, records, error);
 }
 

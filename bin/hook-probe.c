@@ -2,6 +2,7 @@
 #include "agent/roster.h"
 #include "base/file.h"
 #include "base/stop.h"
+#include "base/words.h"
 #include "cli/cli.h"
 #include "learn/learn.h"
 #include "ledger/wake.h"
@@ -119,21 +120,13 @@ static bool attend(const struct invocation *invocation, enum ledger_mode mode, e
            tell_outcome(&dossier, error);
 }
 
-/* A question need not be quoted. */
-static char *join_words(char *const *operands) {
-    AUTO_LIST words = {0};
-    while (*operands != NULL)
-        list_add(&words, *operands++);
-    return list_join(&words, " ");
-}
-
 static bool ask(const struct worksite *site, char *const *operands, struct error *error) {
-    AUTO_FREE char *question = join_words(operands);
+    AUTO_FREE char *question = words_join(operands, " ");
     return request_ask(site, question, options.host, error);
 }
 
 static bool follow(const struct worksite *site, char *const *operands, struct error *error) {
-    AUTO_FREE char *question = join_words(operands + 1);
+    AUTO_FREE char *question = words_join(operands + 1, " ");
     return request_follow(site, operands[0], question, error);
 }
 

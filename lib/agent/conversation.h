@@ -6,7 +6,7 @@
 
 #include "ledger/ledger.h"
 #include "model/model.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 
 struct conversation {
     const char *thread; /* NULL for one that is not kept. */

@@ -36,17 +36,13 @@ static struct limits limits_of_dialogue(const struct dialogue *dialogue) {
     return limits;
 }
 
-static size_t size_of(const json_t *tree) {
-    return json_dumpb(tree, NULL, 0, JSON_COMPACT);
-}
-
 static size_t conversation_bytes(const struct dialogue *dialogue) {
-    return size_of(dialogue->conversation.opening) + size_of(dialogue->conversation.messages);
+    return tree_size(dialogue->conversation.opening) + tree_size(dialogue->conversation.messages);
 }
 
 static struct progress measure_next_turn(const struct dialogue *dialogue) {
     const struct model *model = &dialogue->asker.model;
-    const size_t bytes = conversation_bytes(dialogue) + size_of(dialogue->results) +
+    const size_t bytes = conversation_bytes(dialogue) + tree_size(dialogue->results) +
                          dialogue->text.length + sizeof FINISH_NOW;
     const size_t tokens = dialogue->counted_tokens + bytes - dialogue->counted_bytes;
     return (struct progress){.turn = dialogue->progress.turn + 1,

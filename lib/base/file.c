@@ -43,19 +43,28 @@ ssize_t read_into(int descriptor, struct buffer *buffer, size_t size) {
     return got;
 }
 
-bool file_read_text(const char *path, size_t limit, struct buffer *contents, struct error *error) {
-    AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (file < 0)
-        return fail(error, EX_NOINPUT, "%s: %s", path, strerror(errno));
-    for (ssize_t got; (got = read_into(file, contents, 16384)) != 0;) {
+static bool read_text(int descriptor, const char *name, size_t limit, struct buffer *contents,
+                      struct error *error) {
+    for (ssize_t got; (got = read_into(descriptor, contents, 16384)) != 0;) {
         if (got < 0 && errno != EINTR)
-            return fail(error, EX_IOERR, "%s: %s", path, strerror(errno));
+            return fail(error, EX_IOERR, "%s: %s", name, strerror(errno));
         if (contents->length > limit)
-            return fail(error, EX_DATAERR, "%s: larger than the limit of %zu bytes", path, limit);
+            return fail(error, EX_DATAERR, "%s: larger than the limit of %zu bytes", name, limit);
     }
     utf8_convert(contents);
     buffer_room(contents, 0);
     return true;
+}
+
+bool file_read_text(const char *path, size_t limit, struct buffer *contents, struct error *error) {
+    AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (file < 0)
+        return fail(error, EX_NOINPUT, "%s: %s", path, strerror(errno));
+    return read_text(file, path, limit, contents, error);
+}
+
+bool stdin_read_text(size_t limit, struct buffer *contents, struct error *error) {
+    return read_text(STDIN_FILENO, "stdin", limit, contents, error);
 }
 
 bool folder_make(const char *path, mode_t mode, struct error *error) {

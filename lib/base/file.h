@@ -20,6 +20,9 @@ ssize_t read_into(int descriptor, struct buffer *buffer, size_t size);
 /* Reads a file of at most limit bytes into an empty buffer, as UTF-8 with no byte order mark. */
 bool file_read_text(const char *path, size_t limit, struct buffer *contents, struct error *error);
 
+/* The same for stdin. /dev/stdin will not do: it cannot be opened on a socket or another's pipe. */
+bool stdin_read_text(size_t limit, struct buffer *contents, struct error *error);
+
 /* Makes a folder and any missing parents, each with the given mode. */
 bool folder_make(const char *path, mode_t mode, struct error *error);
 

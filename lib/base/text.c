@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 
@@ -137,4 +138,29 @@ char *text_replace(const char *text, const char *word, const char *replacement) 
         buffer_printf(&out, "%.*s%s", (int)(at - text), text, replacement);
     buffer_add_text(&out, text);
     return buffer_detach(&out);
+}
+
+char *text_lower(char *text) {
+    for (char *at = text; *at != '\0'; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return text;
+}
+
+void text_add_line(struct buffer *out, const char *format, ...) {
+    char line[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    text_add_visible(out, line);
+    buffer_add_byte(out, '\n');
+}
+
+void text_squash(char *word, size_t size, const char *text, size_t length) {
+    size_t used = 0;
+    for (size_t i = 0; i < length && used < size - 1; i++) {
+        if (isalnum((unsigned char)text[i]))
+            word[used++] = (char)tolower((unsigned char)text[i]);
+    }
+    word[used] = '\0';
 }

@@ -21,11 +21,20 @@ bool text_among(const char *text, const char *words);
 /* Cuts white space, no-break spaces included, from both ends, in place. */
 char *text_trim(char *text);
 
+/* Puts the letters of ASCII in lower case, in place, and returns text. */
+char *text_lower(char *text);
+
+/* Copies what fits of a word's letters and digits, in lower case: "API-Key" gives "apikey". */
+void text_squash(char *word, size_t size, const char *text, size_t length);
+
 /*
  * Adds text so that it can only be read, never obeyed: control characters, line breaks, marks that
  * reorder or hide text, and bytes that are not UTF-8 are spelled out, as in \x1b.
  */
 void text_add_visible(struct buffer *out, const char *text);
+
+/* The same for one formatted line, which is cut at 4 KiB and ends in a newline. */
+void text_add_line(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The same for several lines: each is indented and ends in a newline, and tabs become spaces. */
 void text_add_indented(struct buffer *out, const char *indent, const char *text);

@@ -1,9 +1,9 @@
 #include "base/user.h"
 
+#include "base/environment.h"
 #include "base/memory.h"
 
 #include <pwd.h>
-#include <stdlib.h>
 
 char *user_name(uid_t uid) {
     const struct passwd *user = getpwuid(uid);
@@ -13,8 +13,7 @@ char *user_name(uid_t uid) {
 bool user_is_agent(void) {
     static const char *const marks[] = {"CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"};
     for (size_t i = 0; i < COUNT(marks); i++) {
-        const char *value = getenv(marks[i]);
-        if (value != NULL && *value != '\0')
+        if (environment_value(marks[i]) != NULL)
             return true;
     }
     return false;

@@ -74,3 +74,10 @@ void words_add_quoted(struct buffer *out, const char *word) {
     text_add_visible(out, buffer_text(&escaped));
     buffer_add_byte(out, '\'');
 }
+
+char *words_join(char *const *words, const char *separator) {
+    struct buffer joined = {0};
+    for (char *const *word = words; *word != NULL; word++)
+        buffer_printf(&joined, "%s%s", word > words ? separator : "", *word);
+    return buffer_detach(&joined);
+}

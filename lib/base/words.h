@@ -13,3 +13,6 @@ bool words_split(const char *text, const char *special, struct list *words, stru
 
 /* Adds one word as a person would type it to a shell, with control characters made visible. */
 void words_add_quoted(struct buffer *out, const char *word);
+
+/* Joins words that end in NULL, as they are. The caller frees the result. */
+char *words_join(char *const *words, const char *separator);

@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "base/utf8.h"
 #include "http/html.h"
-#include "http/url.h"
 #include "record/story.h"
 #include "json/field.h"
 

@@ -1,12 +1,12 @@
 #include "board/site.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "board/act.h"
 #include "board/asset.h"
 #include "board/browser.h"
 #include "board/page.h"
 #include "board/template.h"
-#include "http/url.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "board/visit.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "base/utf8.h"
-#include "http/form.h"
 #include "ledger/store.h"
 
 /* A browser sends each line break as CRLF. */

@@ -5,6 +5,7 @@
 #include "channel/type.h"
 
 #include "base/file.h"
+#include "base/terminal.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -18,9 +19,7 @@ static const char *colour_of(const json_t *card) {
         const char *tone;
         const char *code;
     } colours[] = {{"urgent", "1;31"}, {"warning", "1;33"}, {"good", "1;32"}};
-    const char *no_colour = getenv("NO_COLOR");
-    if (!isatty(STDERR_FILENO) || (no_colour != NULL && *no_colour != '\0') ||
-        text_is(getenv("TERM"), "dumb"))
+    if (!terminal_takes_colour(STDERR_FILENO))
         return NULL;
     for (size_t i = 0; i < COUNT(colours); i++) {
         if (field_is(card, "tone", colours[i].tone))

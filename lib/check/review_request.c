@@ -7,7 +7,7 @@
 #include "check/checklist.h"
 #include "check/task.h"
 #include "finding/reading.h"
-#include "model/environment.h"
+#include "secret/redact.h"
 
 /* A line from the middle of one of these has no shape by which to redact it. */
 #define WITHHELD ".env .env.* *.env *.pem *.key *.ppk id_rsa id_ecdsa id_ed25519 .netrc .pgpass"
@@ -125,7 +125,7 @@ bool task_run_review(const struct task *task, struct check_result *result, struc
     AUTO(redactor_release) struct redactor redactor = {0};
     redactor_learn(&redactor, task->user,
                    config_find(task->user, "model", config_text(settings, "model", "")));
-    environment_teach(&redactor);
+    redactor_learn_environment(&redactor);
     AUTO_FREE char *clean = redact(&redactor, diff.data, limit);
     json_auto_t *answer = ask(task, clean, error);
     const bool blocks = text_is(config_text(task->group, "review", ""), "block");

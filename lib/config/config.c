@@ -1,12 +1,12 @@
 #include "config/config.h"
 
 #include "base/built.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "config/keys.h"
 
 #include <errno.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,18 +15,12 @@
 
 enum { CONFIG_LIMIT = 16 * 1024 * 1024 };
 
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value != NULL && *value != '\0' ? value : NULL;
-}
-
-/* The caller frees the result. inetd sets no $HOME, so the user database is the last resort. */
+/* The caller frees the result. */
 static char *xdg_path(const char *variable, const char *under_home, const char *name) {
-    if (setting(variable) != NULL && *setting(variable) == '/')
-        return xformat("%s/%s", setting(variable), name);
-    const struct passwd *user = setting("HOME") == NULL ? getpwuid(geteuid()) : NULL;
-    const char *home = user != NULL ? user->pw_dir : setting("HOME");
-    return xformat("%s/%s/%s", home != NULL ? home : "/nonexistent", under_home, name);
+    const char *folder = environment_value(variable);
+    if (folder != NULL && *folder == '/')
+        return xformat("%s/%s", folder, name);
+    return xformat("%s/%s/%s", environment_home(), under_home, name);
 }
 
 char *config_system_path(void) {
@@ -35,7 +29,7 @@ char *config_system_path(void) {
 
 /* The caller frees the result, which is NULL if there is no file to read. */
 static char *find_file(const char *path, const char *users_file) {
-    if (path != NULL || (path = setting("HOOK_CONFIG")) != NULL)
+    if (path != NULL || (path = environment_value("HOOK_CONFIG")) != NULL)
         return xstrdup(path);
     struct stat status;
     if (lstat(users_file, &status) == 0)
@@ -110,7 +104,7 @@ static bool load(struct config *config, const char *path, bool salvage, struct e
     } else if (!read_file(config, file, salvage, error)) {
         return false;
     }
-    const char *state = setting("HOOK_STATE");
+    const char *state = environment_value("HOOK_STATE");
     if (state == NULL)
         state = config_text(config_find(config, "", ""), "state", NULL);
     config->state = state != NULL ? path_absolute(state)
@@ -119,7 +113,7 @@ static bool load(struct config *config, const char *path, bool salvage, struct e
 }
 
 bool config_load(struct config *config, const char *path, struct error *error) {
-    return load(config, path, setting("HOOK_SALVAGE") != NULL, error);
+    return load(config, path, environment_value("HOOK_SALVAGE") != NULL, error);
 }
 
 bool config_salvage(struct config *config, const char *path, struct error *error) {

@@ -45,12 +45,6 @@ char *value_expand(const char *text, struct error *error) {
     return buffer_detach(&expanded);
 }
 
-static char *lower_case(char *text) {
-    for (char *at = text; *at != '\0'; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return text;
-}
-
 static char *read_text(const struct reading *reading, char *text) {
     (void)reading;
     return xstrdup(text);
@@ -64,7 +58,7 @@ static char *read_path(const struct reading *reading, char *text) {
 
 static char *read_choice(const struct reading *reading, char *text) {
     const char *choices = reading->spec->choices;
-    if (choices != NULL && !text_among(lower_case(text), choices))
+    if (choices != NULL && !text_among(text_lower(text), choices))
         return refuse(reading, "\"%s\" is not one of: %s", text, choices);
     return xstrdup(text);
 }
@@ -93,7 +87,7 @@ static char *read_list(const struct reading *reading, char *text) {
 }
 
 static char *read_flag(const struct reading *reading, char *text) {
-    if (text_among(lower_case(text), "yes true on 1"))
+    if (text_among(text_lower(text), "yes true on 1"))
         return xstrdup("yes");
     if (text_among(text, "no false off 0"))
         return xstrdup("no");

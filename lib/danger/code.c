@@ -4,6 +4,7 @@
  */
 #include "danger/checks.h"
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "danger/path.h"
 #include "danger/phrase.h"
@@ -52,7 +53,7 @@ static bool check_strings(struct survey *survey, const char *code, struct error 
             break;
         AUTO_FREE char *text = xstrndup(quote + 1, (size_t)(end - quote - 1));
         AUTO_FREE char *path =
-            *text == '~' ? xformat("%s%s", path_home(), text + 1) : xstrdup(text);
+            *text == '~' ? xformat("%s%s", environment_home(), text + 1) : xstrdup(text);
         /* A path may be put together from its parts. */
         if (writes && choices_fit(".claude|.gemini", text) && strstr(code, "settings.") != NULL)
             return danger_refuse(danger, "own-settings", text, error);

@@ -1,5 +1,6 @@
 #include "danger/checks.h"
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "danger/path.h"
 #include "danger/phrase.h"
@@ -203,6 +204,6 @@ bool danger_passes_command(struct danger *danger, const char *command, const cha
 bool danger_passes_edit(struct danger *danger, const char *path, const char *folder,
                         struct error *error) {
     AUTO_FREE char *whole =
-        text_starts(path, "~/") ? xformat("%s%s", path_home(), path + 1) : xstrdup(path);
+        text_starts(path, "~/") ? xformat("%s%s", environment_home(), path + 1) : xstrdup(path);
     return danger_check_path(danger, folder, whole, TOUCH_WRITE, error);
 }

@@ -1,6 +1,7 @@
 /* The files on which the guard depends: whoever changes one can switch it off. */
 #include "danger/checks.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "danger/path.h"
@@ -61,7 +62,7 @@ static void list_own_files(const struct danger *danger, struct list *own) {
             list_adopt(own, path_tidy(folder, moved_files[i].name));
     }
     for (size_t i = 0; i < COUNT(files); i++)
-        list_adopt(own, path_tidy(path_home(), files[i]));
+        list_adopt(own, path_tidy(environment_home(), files[i]));
 }
 
 /* Settings are often links into a folder of dotfiles, where they bear another name. */

@@ -5,7 +5,6 @@
 #include "guard/shape.h"
 
 #include <fnmatch.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -87,12 +86,4 @@ char *path_nearest_with(const char *folder, const char *name) {
             return xstrdup(*place != '\0' ? place : "/");
     }
     return NULL;
-}
-
-const char *path_home(void) {
-    const char *home = getenv("HOME");
-    if (home != NULL && *home == '/')
-        return home;
-    const struct passwd *user = getpwuid(geteuid());
-    return user != NULL ? user->pw_dir : "/nonexistent";
 }

@@ -20,5 +20,3 @@ bool path_passes_through(const char *path, const char *parts);
 
 /* The nearest folder, from this one up, that has an entry of that name; NULL or to be freed. */
 char *path_nearest_with(const char *folder, const char *name);
-
-const char *path_home(void);

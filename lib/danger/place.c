@@ -1,6 +1,7 @@
 /* Which places an agent may change, and how far. */
 #include "danger/checks.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "danger/path.h"
@@ -25,7 +26,7 @@ static const char *const rebuilt[] = {
 
 static bool is_home_or_above(const char *path) {
     AUTO_FREE char *parent = path_folder(path);
-    return path_within(path_home(), path) || choices_fit(HOMES, path) ||
+    return path_within(environment_home(), path) || choices_fit(HOMES, path) ||
            choices_fit("/home|/Users", parent);
 }
 
@@ -47,7 +48,7 @@ static bool is_rebuilt(const char *path) {
 
 static bool is_temporary(const char *path) {
     const char *folder = getenv("TMPDIR");
-    return !path_within(path, path_home()) &&
+    return !path_within(path, environment_home()) &&
            (choices_fit(TEMPORARY, path) ||
             (folder != NULL && strlen(folder) > 1 && path_within(path, folder)));
 }
@@ -102,7 +103,7 @@ static const char *objection(const struct danger *danger, const char *path, enum
         return may_go_whole(danger, path, touch) ? NULL : touch == TOUCH_MODE ? "system" : "remove";
     if (*path != '/' || !is_vital(danger, path, touch))
         return NULL;
-    return touch == TOUCH_UNLINK && path_within(path, path_home()) ? "remove" : "system";
+    return touch == TOUCH_UNLINK && path_within(path, environment_home()) ? "remove" : "system";
 }
 
 bool danger_check_path(struct danger *danger, const char *folder, const char *path,

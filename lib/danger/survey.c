@@ -1,6 +1,7 @@
 /* Walks the tree as a shell would that took every branch, and each turn of a "for". */
 #include "danger/walker.h"
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "danger/path.h"
 #include "guard/guard.h"
@@ -367,7 +368,7 @@ bool survey_command(const struct surveyor *surveyor, const char *command, struct
                             .input = "",
                             .output = "",
                             .budget = BUDGET};
-    survey_bind(&survey, "HOME", path_home());
+    survey_bind(&survey, "HOME", environment_home());
     survey_bind(&survey, "IFS", " ");
     for (size_t i = 0; i < COUNT(inherited); i++)
         survey_bind(&survey, inherited[i], getenv(inherited[i]));

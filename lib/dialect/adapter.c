@@ -12,8 +12,8 @@
 #include "dialect/frame.h"
 #include "dialect/moment.h"
 #include "dialect/payload.h"
-#include "dialect/secret.h"
 #include "dialect/value.h"
+#include "secret/payload.h"
 
 #include <ctype.h>
 

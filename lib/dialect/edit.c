@@ -2,10 +2,10 @@
 
 #include "base/digest.h"
 #include "base/text.h"
-#include "dialect/form.h"
-#include "dialect/secret.h"
+#include "base/url.h"
 #include "dialect/severity.h"
 #include "dialect/value.h"
+#include "secret/payload.h"
 
 #include <stdlib.h>
 
@@ -81,7 +81,7 @@ static void unescape(const struct edit_subject *subject) {
     AUTO_FREE char *text = take_text(subject);
     const size_t length = strlen(text);
     const size_t quote = length > 1 && text[0] == '"' && text[length - 1] == '"';
-    form_add_decoded(subject->text, text + quote, length - 2 * quote, '+');
+    url_decode(subject->text, text + quote, length - 2 * quote);
     value_repair(subject->text, subject->start);
 }
 

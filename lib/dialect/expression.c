@@ -1,6 +1,7 @@
 #include "dialect/expression.h"
 
 #include "base/list.h"
+#include "base/text.h"
 #include "dialect/edit.h"
 #include "dialect/value.h"
 
@@ -82,8 +83,8 @@ static bool parse_path(struct term *term, struct phrase *phrase, struct error *e
         if (*phrase->at != '.')
             break;
     }
-    for (char *at = term->steps.items[0]; term->start == FROM_HEADERS && *at != '\0'; at++)
-        *at = (char)tolower((unsigned char)*at);
+    if (term->start == FROM_HEADERS)
+        text_lower(term->steps.items[0]);
     return true;
 }
 

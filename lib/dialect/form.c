@@ -1,10 +1,10 @@
 #include "dialect/form.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "json/emit.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { LONGEST_BOUNDARY = 72 };
 
@@ -38,20 +38,6 @@ static void add_field(struct form *form, const char *name, const char *value, si
         add_member(&form->object, name, strlen(name), value, length);
 }
 
-void form_add_decoded(struct buffer *out, const char *text, size_t length, char plus) {
-    buffer_room(out, length);
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '%' && length - i > 2 && isxdigit((unsigned char)text[i + 1]) &&
-            isxdigit((unsigned char)text[i + 2])) {
-            const char digits[] = {text[i + 1], text[i + 2], '\0'};
-            buffer_add_byte(out, (char)strtol(digits, NULL, 16));
-            i += 2;
-        } else {
-            buffer_add_byte(out, text[i] == '+' ? plus : text[i]);
-        }
-    }
-}
-
 static const char *find(const char *at, const char *end, const char *wanted) {
     const char *found = memmem(at, (size_t)(end - at), wanted, strlen(wanted));
     return found != NULL ? found : end;
@@ -74,8 +60,8 @@ static bool read_encoded(struct form *form, const char *text, const char *end, b
         const char *encoded = equals + (equals < field_end);
         AUTO_BUFFER name = {0};
         AUTO_BUFFER value = {0};
-        form_add_decoded(&name, text, (size_t)(equals - text), ' ');
-        form_add_decoded(&value, encoded, (size_t)(field_end - encoded), ' ');
+        url_decode_field(&name, text, (size_t)(equals - text));
+        url_decode_field(&value, encoded, (size_t)(field_end - encoded));
         add_field(form, buffer_text(&name), buffer_text(&value), value.length);
         text = field_end + (field_end < end);
     }

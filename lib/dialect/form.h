@@ -12,6 +12,3 @@ bool form_to_json(struct buffer *out, const char *text, size_t length, bool decl
 
 /* Adds an object of NAME=VALUE strings, such as environ. */
 void form_add_variables(struct buffer *out, char *const *variables);
-
-/* Adds text with each %XX decoded, and with plus in place of each "+". */
-void form_add_decoded(struct buffer *out, const char *text, size_t length, char plus);

@@ -1,9 +1,9 @@
 #include "dialect/labels.h"
 
 #include "base/list.h"
-#include "dialect/secret.h"
 #include "dialect/severity.h"
 #include "dialect/value.h"
+#include "secret/payload.h"
 #include "json/emit.h"
 
 #include <stdlib.h>

@@ -20,7 +20,7 @@ static const char *const spellings[] = {
 /* Looks up the letters and digits among the first length bytes. */
 static bool look_up(const char *text, size_t length, enum level *level) {
     char word[WORD_SIZE];
-    value_squash(word, sizeof word, text, length);
+    text_squash(word, sizeof word, text, length);
     for (int candidate = LEVEL_CRITICAL; candidate >= LEVEL_INFO; candidate--) {
         if (text_among(word, spellings[candidate])) {
             *level = (enum level)candidate;

@@ -33,7 +33,7 @@ static bool parse_path(struct shape_line *line, struct phrase phrase, struct err
 static bool parse_level_words(struct shape_line *line, struct phrase phrase, struct error *error) {
     list_split(&line->words, phrase.at, ",");
     char name[sizeof "critical" + 1];
-    value_squash(name, sizeof name, line->suffix, strlen(line->suffix));
+    text_squash(name, sizeof name, line->suffix, strlen(line->suffix));
     line->is_level = !text_is(name, "none");
     line->level = level_from_name(name, LEVEL_MEDIUM);
     return !line->is_level || text_is(name, level_name(line->level)) ||

@@ -1,7 +1,7 @@
 #include "dialect/value.h"
 
 #include "base/utf8.h"
-#include "dialect/secret.h"
+#include "secret/payload.h"
 
 #include <ctype.h>
 
@@ -9,15 +9,6 @@
 
 static bool is_space(char character) {
     return character == ' ' || (character >= '\t' && character <= '\r');
-}
-
-void value_squash(char *word, size_t size, const char *text, size_t length) {
-    size_t used = 0;
-    for (size_t i = 0; i < length && used < size - 1; i++) {
-        if (isalnum((unsigned char)text[i]))
-            word[used++] = (char)tolower((unsigned char)text[i]);
-    }
-    word[used] = '\0';
 }
 
 void value_keep(struct buffer *text, size_t start, const char *from, const char *to) {

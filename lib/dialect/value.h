@@ -14,9 +14,6 @@ void value_add(struct buffer *out, const struct node *node);
 /* Whether a value says anything: it is not absent, null, false, or empty. */
 bool value_present(const struct node *node);
 
-/* Copies what fits of a word's letters and digits, in lower case: "API-Key" gives "apikey". */
-void value_squash(char *word, size_t size, const char *text, size_t length);
-
 /* These act on the end of a buffer, from start on. */
 void value_trim(struct buffer *text, size_t start);
 void value_repair(struct buffer *text, size_t start);

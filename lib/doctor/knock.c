@@ -1,5 +1,6 @@
 #include "doctor/knock.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -26,8 +27,7 @@ static bool has_proxy(void) {
     static const char *const names[] = {"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy",
                                         "ALL_PROXY"};
     for (size_t i = 0; i < COUNT(names); i++) {
-        const char *value = getenv(names[i]);
-        if (value != NULL && *value != '\0')
+        if (environment_value(names[i]) != NULL)
             return true;
     }
     return false;

@@ -1,9 +1,9 @@
 #include "door/api.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "door/session.h"
-#include "http/url.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 #include "json/emit.h"
 #include "json/field.h"
 

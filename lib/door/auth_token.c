@@ -2,7 +2,7 @@
 #include "door/schemes.h"
 
 #include "base/digest.h"
-#include "http/url.h"
+#include "base/url.h"
 
 #include <sodium.h>
 #include <strings.h>

@@ -1,6 +1,7 @@
 #include "door/door.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "door/api.h"
 #include "door/auth.h"
 #include "door/callback.h"
@@ -8,7 +9,6 @@
 #include "door/local.h"
 #include "door/page.h"
 #include "door/slack.h"
-#include "http/url.h"
 #include "job/callback.h"
 #include "job/runs.h"
 #include "json/emit.h"

@@ -1,9 +1,9 @@
 #include "door/link.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "base/utf8.h"
 #include "door/page.h"
-#include "http/form.h"
 #include "press/press.h"
 
 enum { TEXT_LIMIT = 4 * PAGE_TEXT_CHARACTERS }; /* In bytes. */

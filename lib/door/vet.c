@@ -98,11 +98,6 @@ bool attempt_vet(struct ledger *ledger, const struct config *config, struct atte
     return error->status == EX_NOPERM;
 }
 
-static void set_if_given(json_t *record, const char *key, const char *text) {
-    if (text != NULL && *text != '\0')
-        field_set_text(record, key, text);
-}
-
 static void set_terms(json_t *press, const struct attempt *attempt) {
     static const char *const kept[] = {"channel", "card", "title", "episode", "episodes", "digest"};
     const json_t *terms = attempt->offer.terms;
@@ -123,8 +118,8 @@ static json_t *make_press(const struct attempt *attempt, const char *channel, bo
     if (attempt->action != NULL)
         set_terms(press, attempt);
     field_set_text(press, "actor", attempt->actor);
-    set_if_given(press, "actor_name", attempt->actor_name);
-    set_if_given(press, "text", attempt->text);
+    field_set_if_given(press, "actor_name", attempt->actor_name);
+    field_set_if_given(press, "text", attempt->text);
     if (attempt->refusal.length > 0) {
         field_set_text(press, "wanted", attempt->action != NULL ? attempt->action->name : NULL);
         field_set_text(press, "action", PRESS_REFUSED);

@@ -29,10 +29,6 @@ void toll_release(struct toll *toll) {
     free(toll->answer);
 }
 
-static size_t size_of(const json_t *tree) {
-    return json_dumpb(tree, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
-}
-
 /* No token is under a byte, and what is unchanged since the last request was counted then. */
 static size_t most_tokens(const struct toll *toll, json_t *request) {
     size_t bound = toll->counted_tokens;
@@ -41,13 +37,13 @@ static size_t most_tokens(const struct toll *toll, json_t *request) {
     json_object_foreach (request, key, member) {
         const json_t *before = json_object_get(toll->counted, key);
         if (!json_is_array(member) && !json_equal(member, before))
-            bound += size_of(member);
+            bound += tree_size(member);
         for (size_t i = 0; i < json_array_size(member); i++) {
             if (!json_equal(json_array_get(member, i), json_array_get(before, i)))
-                bound += size_of(json_array_get(member, i));
+                bound += tree_size(json_array_get(member, i));
         }
     }
-    const size_t whole = size_of(request);
+    const size_t whole = tree_size(request);
     return (bound < whole ? bound : whole) + sizeof LAST_TURN;
 }
 

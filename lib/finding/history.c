@@ -2,7 +2,7 @@
 
 #include "finding/place.h"
 #include "ledger/spool.h"
-#include "model/environment.h"
+#include "secret/redact.h"
 
 /* With these, the largest run leaves room in the spool for others. */
 enum { MOST_KEPT = 1000, TEXT_LIMIT = 500 };
@@ -34,7 +34,7 @@ static bool spool_run(const struct config *config, const struct check_run *run,
         has_text =
             has_text || run->results[i].findings != NULL || run->results[i].output.length > 0;
     if (has_text) /* It compiles a pattern, which a clean commit is spared. */
-        environment_teach(&redactor);
+        redactor_learn_environment(&redactor);
     json_auto_t *raw = check_run_record(run), *record = redact_tree(&redactor, raw);
     field_set_text(record, "repository", place.repository);
     if (!spool_add(config->state, record, error))

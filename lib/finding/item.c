@@ -1,8 +1,8 @@
 #include "finding/item.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "finding/place.h"
-#include "http/url.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* A repository may be anybody's, so its file is read with a schema in which nothing loosens. */
 #include "hook/rules.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "config/keys.h"
@@ -47,7 +48,7 @@ bool rulebook_load(struct rulebook *book, const struct config *config,
     book->files[book->count++] = config;
     book->root = path_nearest_with(event->cwd, ".git");
     /* A home that is a repository of dotfiles is not the project. */
-    if (book->root == NULL || path_within(path_home(), book->root)) {
+    if (book->root == NULL || path_within(environment_home(), book->root)) {
         free(book->root);
         book->root = path_real("/", event->cwd);
     }

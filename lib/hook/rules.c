@@ -4,6 +4,7 @@
  */
 #include "hook/rules.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "danger/path.h"
@@ -92,8 +93,8 @@ static bool names_tool(const struct config_section *rule, const struct hook_even
 static bool path_fits(const char *pattern, const char *root, const char *path) {
     if (strchr(pattern, '/') == NULL)
         return fnmatch(pattern, strrchr(path, '/') + 1, 0) == 0;
-    AUTO_FREE char *whole =
-        text_starts(pattern, "~/") ? path_tidy(path_home(), pattern + 2) : path_tidy(root, pattern);
+    AUTO_FREE char *whole = text_starts(pattern, "~/") ? path_tidy(environment_home(), pattern + 2)
+                                                       : path_tidy(root, pattern);
     return fnmatch(whole, path, FNM_LEADING_DIR) == 0;
 }
 

@@ -79,8 +79,7 @@ static bool parse_header(struct http_request *request, char *line, struct http_r
     if (value == NULL || !http_is_token(name))
         return http_refuse(refusal, 400, "header %zu is not NAME: VALUE on one line",
                            request->header_count + 1);
-    for (char *at = name; *at != '\0'; at++)
-        *at = (char)tolower((unsigned char)*at);
+    text_lower(name);
     value += strspn(value, BLANKS);
     for (char *end = value + strlen(value); end > value && isblank((unsigned char)end[-1]);)
         *--end = '\0';

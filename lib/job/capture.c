@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "model/environment.h"
+#include "secret/redact.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -18,7 +18,6 @@ enum {
     NAME_LIMIT = 128,
     STRING_LIMIT = 16 * 1024,
     BODY_LIMIT = 256 * 1024,
-    VALUE_COST = 16, /* So that a mass of small values spends the limit too. */
 };
 
 /* What is past the limit is read and dropped: Codex counts a failed write as a failed hook. */
@@ -58,63 +57,18 @@ json_t *capture_names(const struct buffer *payload) {
     return names;
 }
 
-struct cleaning {
-    struct redactor redactor;
-    int64_t room;
-    int64_t deadline; /* Some text is slow to redact; better to lose it than the callback. */
-};
-
-static char *clean_text(struct cleaning *cleaning, const char *text) {
-    const int64_t room = cleaning->room > 0 ? cleaning->room : 0;
-    char *clean =
-        redact(&cleaning->redactor, text, room < STRING_LIMIT ? (size_t)room : STRING_LIMIT);
-    cleaning->room = clock_elapsed() < cleaning->deadline ? room - (int64_t)strlen(clean) : 0;
-    return clean;
-}
-
-static json_t *clean_value(struct cleaning *cleaning, json_t *value);
-
-static json_t *clean_object(struct cleaning *cleaning, json_t *object) {
-    json_t *clean = json_object(), *member;
-    const char *key;
-    json_object_foreach (object, key, member) {
-        if (cleaning->room <= 0)
-            break;
-        AUTO_FREE char *name = clean_text(cleaning, key);
-        json_object_set_new(clean, name,
-                            redact_name_is_secret(&cleaning->redactor, key)
-                                ? json_string(REDACTED)
-                                : clean_value(cleaning, member));
-    }
-    return clean;
-}
-
-static json_t *clean_value(struct cleaning *cleaning, json_t *value) {
-    cleaning->room -= VALUE_COST;
-    if (json_is_object(value))
-        return clean_object(cleaning, value);
-    if (json_is_string(value)) {
-        AUTO_FREE char *clean = clean_text(cleaning, json_string_value(value));
-        return tree_string(clean);
-    }
-    if (!json_is_array(value))
-        return json_incref(value);
-    json_t *clean = json_array();
-    for (size_t i = 0; i < json_array_size(value) && cleaning->room > 0; i++)
-        json_array_append_new(clean, clean_value(cleaning, json_array_get(value, i)));
-    return clean;
-}
-
 json_t *capture_body(const struct buffer *payload, const char *token) {
     AUTO_SCANNER scanner = {0};
     const struct node *root = scan(&scanner, payload);
     json_auto_t *body =
         root != NULL ? tree_from_node(root) : tree_bytes(buffer_text(payload), payload->length);
-    struct cleaning cleaning = {.room = BODY_LIMIT,
-                                .deadline = clock_elapsed() + CLEANING_PATIENCE};
-    list_add(&cleaning.redactor.secrets, token);
-    environment_teach(&cleaning.redactor);
-    json_t *clean = clean_value(&cleaning, body);
-    redactor_release(&cleaning.redactor);
-    return clean;
+    AUTO(redactor_release) struct redactor redactor = {0};
+    list_add(&redactor.secrets, token);
+    redactor_learn_environment(&redactor);
+    /* Some text is slow to redact; better to lose it than the callback. */
+    const struct redact_bounds bounds = {.text = STRING_LIMIT,
+                                         .total = BODY_LIMIT,
+                                         .deadline = clock_elapsed() + CLEANING_PATIENCE,
+                                         .checks_keys = true};
+    return redact_tree_within(&redactor, body, bounds);
 }

@@ -11,7 +11,7 @@
 #include "ledger/query.h"
 #include "ledger/sql.h"
 #include "ledger/store.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 
 #include <inttypes.h>
 

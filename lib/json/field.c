@@ -130,6 +130,11 @@ void field_set_text(json_t *object, const char *key, const char *text) {
     json_object_set_new(object, key, tree_string(text));
 }
 
+void field_set_if_given(json_t *object, const char *key, const char *text) {
+    if (text != NULL && *text != '\0')
+        field_set_text(object, key, text);
+}
+
 void field_set_integer(json_t *object, const char *key, int64_t number) {
     json_object_set_new(object, key, json_integer(number));
 }
@@ -146,6 +151,10 @@ void tree_append(json_t *array, const char *format, ...) {
     AUTO_FREE char *text = xvformat(format, arguments);
     va_end(arguments);
     json_array_append_new(array, tree_string(text));
+}
+
+size_t tree_size(const json_t *tree) {
+    return json_dumpb(tree, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 void tree_print(const json_t *tree) {

@@ -25,7 +25,10 @@ void tree_write(struct buffer *out, const json_t *tree);
 /* The same as a string, which the caller frees. */
 char *tree_text(const json_t *tree);
 
-/* The same as a line on stdout, for a verb's answer. */
+/* How long that string would be; 0 for NULL. */
+size_t tree_size(const json_t *tree);
+
+/* Compact JSON as a line on stdout, for a verb's answer. */
 void tree_print(const json_t *tree);
 
 /* A string member, or "" if there is none: never NULL. */
@@ -35,6 +38,9 @@ int64_t field_integer(const json_t *object, const char *key);
 
 void field_set_text(json_t *object, const char *key, const char *text);
 void field_set_integer(json_t *object, const char *key, int64_t number);
+
+/* Sets nothing if text is NULL or empty. */
+void field_set_if_given(json_t *object, const char *key, const char *text);
 
 /* Shares a member of from with object, if from has it. */
 void field_copy(json_t *object, const json_t *from, const char *key);

@@ -7,7 +7,6 @@
 #include "record/level.h"
 #include "json/field.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 enum { BODY_LIMIT = 3000, SUMMARY_LIMIT = 300, TYPE_LIMIT = 32, MOST_PARALLEL = 64 };
@@ -48,10 +47,7 @@ static const char schema[] =
 /* The caller frees it. Even under a schema, the case of an enum is not guaranteed. */
 static char *plain_word(const json_t *answer, const char *key) {
     AUTO_FREE char *copy = xstrdup(field_text(answer, key));
-    char *word = xstrdup(text_trim(copy));
-    for (char *at = word; *at != '\0'; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return word;
+    return xstrdup(text_lower(text_trim(copy)));
 }
 
 static json_t *accept_answer(const char *text) {

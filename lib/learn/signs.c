@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "learn/token.h"
-#include "model/redact.h"
 #include "probe/figure.h"
 #include "probe/inquiry.h"
+#include "secret/redact.h"
 #include "json/field.h"
 
 #include <stdlib.h>

@@ -40,33 +40,23 @@ void verb_print(const struct learner *learner, const json_t *records, verb_telle
         buffer_add_text(&out, learner->text ? "" : "\n");
     }
     if (learner->text && json_array_size(records) == 0 && none != NULL)
-        verb_say(&out, "%s", none);
+        text_add_line(&out, "%s", none);
     write_fully(STDOUT_FILENO, out.data, out.length);
-}
-
-void verb_say(struct buffer *out, const char *format, ...) {
-    char line[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    text_add_visible(out, line);
-    buffer_add_byte(out, '\n');
 }
 
 static void tell_revision(struct buffer *out, const json_t *revision) {
     const char *path = field_text(revision, "path"), *text = field_text(revision, "text");
     if (field_is(revision, "action", "accept-suggestion"))
-        verb_say(out, "Added to %s: %s", path, text);
+        text_add_line(out, "Added to %s: %s", path, text);
     else if (field_is(revision, "action", "drop-suggestion"))
-        verb_say(out, "Dropped, and will not be offered again: %s", text);
+        text_add_line(out, "Dropped, and will not be offered again: %s", text);
     else if (field_is(revision, "action", "drop-draft"))
-        verb_say(out, "Dropped the draft %s.", field_text(revision, "target"));
+        text_add_line(out, "Dropped the draft %s.", field_text(revision, "target"));
     else
-        verb_say(out, "Wrote %s.", path);
+        text_add_line(out, "Wrote %s.", path);
     if (field_integer(revision, "kept") > 0)
-        verb_say(out, "What it replaced is kept as version %lld.",
-                 (long long)field_integer(revision, "kept"));
+        text_add_line(out, "What it replaced is kept as version %lld.",
+                      (long long)field_integer(revision, "kept"));
 }
 
 /* These verbs are often run through sudo, where "root" would say nothing. */

@@ -20,9 +20,6 @@ typedef void verb_teller(struct buffer *out, const json_t *record);
 void verb_print(const struct learner *learner, const json_t *records, verb_teller *tell,
                 const char *none);
 
-/* Adds one formatted line, with control characters made visible. */
-void verb_say(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
-
 /* The name of the user who runs us, for a record. The caller frees it. */
 char *verb_actor(void);
 

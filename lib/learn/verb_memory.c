@@ -14,12 +14,13 @@ enum { TEXT_WIDTH = 92, MOST_FOUND = 20 };
 static void tell_suggestion(struct buffer *out, const json_t *suggestion) {
     const char *role = field_text(suggestion, "role");
     const int64_t times = field_integer(suggestion, "times");
-    verb_say(out, "%s  %s%s%s, suggested %lld time%s", field_text(suggestion, "target"),
-             field_is(suggestion, "state", "filed") ? "filed as unverified" : "waiting",
-             *role != '\0' ? " for the role " : "", role, (long long)times, text_plural(times));
+    text_add_line(out, "%s  %s%s%s, suggested %lld time%s", field_text(suggestion, "target"),
+                  field_is(suggestion, "state", "filed") ? "filed as unverified" : "waiting",
+                  *role != '\0' ? " for the role " : "", role, (long long)times,
+                  text_plural(times));
     text_add_wrapped(out, "    | ", field_text(suggestion, "text"), TEXT_WIDTH);
-    verb_say(out, "    From the run %s of %.10s: %.100s", field_text(suggestion, "report"),
-             field_text(suggestion, "at"), field_text(suggestion, "title"));
+    text_add_line(out, "    From the run %s of %.10s: %.100s", field_text(suggestion, "report"),
+                  field_text(suggestion, "at"), field_text(suggestion, "title"));
     buffer_add_byte(out, '\n');
 }
 
@@ -42,7 +43,7 @@ static bool list(const struct learner *learner, struct error *error) {
 }
 
 static void tell_notes(struct buffer *out, const json_t *notes) {
-    verb_say(out, "%s", field_text(notes, "title"));
+    text_add_line(out, "%s", field_text(notes, "title"));
     text_add_indented(out, "    ",
                       *field_text(notes, "text") != '\0' ? field_text(notes, "text") : "(nothing)");
 }

@@ -21,14 +21,15 @@ static void tell_row(struct buffer *out, const json_t *row) {
     const char *about = field_text(row, "description"), *fault = field_text(row, "fault");
     const size_t kept = utf8_fit(about, strlen(about), DESCRIPTION_WIDTH);
     if (field_is(row, "kind", "draft"))
-        verb_say(out, "%-24s %-10s From the run %s; not in use until it is saved.",
-                 field_text(row, "target"), "draft", field_text(row, "report"));
+        text_add_line(out, "%-24s %-10s From the run %s; not in use until it is saved.",
+                      field_text(row, "target"), "draft", field_text(row, "report"));
     else if (*fault != '\0')
-        verb_say(out, "%-24s %-10s %s", field_text(row, "name"), "BROKEN", fault);
+        text_add_line(out, "%-24s %-10s %s", field_text(row, "name"), "BROKEN", fault);
     else
-        verb_say(out, "%-24s %-10s %.*s%s", field_text(row, "name"),
-                 json_is_true(json_object_get(row, "rules")) ? field_text(row, "origin") : "prose",
-                 (int)kept, about, about[kept] != '\0' ? "..." : "");
+        text_add_line(out, "%-24s %-10s %.*s%s", field_text(row, "name"),
+                      json_is_true(json_object_get(row, "rules")) ? field_text(row, "origin")
+                                                                  : "prose",
+                      (int)kept, about, about[kept] != '\0' ? "..." : "");
 }
 
 static bool list(const struct learner *learner, struct error *error) {
@@ -53,8 +54,8 @@ static void tell_draft(struct buffer *out, const json_t *draft) {
     for (size_t i = 0; i < notes.count; i++)
         text_add_wrapped(out, "  ", notes.items[i], TEXT_WIDTH);
     buffer_add_byte(out, '\n');
-    verb_say(out, "This is a draft. To put it in use: hook-probe runbook save %s",
-             field_text(draft, "target"));
+    text_add_line(out, "This is a draft. To put it in use: hook-probe runbook save %s",
+                  field_text(draft, "target"));
 }
 
 static void print_one(const struct learner *learner, const json_t *record, verb_teller *tell) {
@@ -99,8 +100,8 @@ static bool drop(const struct learner *learner, struct error *error) {
 }
 
 static void tell_version(struct buffer *out, const json_t *version) {
-    verb_say(out, "%3lld  replaced %s  %s", (long long)field_integer(version, "version"),
-             field_text(version, "at"), field_text(version, "path"));
+    text_add_line(out, "%3lld  replaced %s  %s", (long long)field_integer(version, "version"),
+                  field_text(version, "at"), field_text(version, "path"));
 }
 
 static bool versions(const struct learner *learner, struct error *error) {

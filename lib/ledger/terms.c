@@ -30,9 +30,7 @@ void terms_gather(struct list *terms, const char *text, size_t most) {
         size_t length = 0;
         for (size_t size; (size = letter_size(text + length)) > 0;)
             length += size;
-        AUTO_FREE char *word = xstrndup(text, length);
-        for (char *at = word; *at != '\0'; at++)
-            *at = (char)tolower((unsigned char)*at);
+        AUTO_FREE char *word = text_lower(xstrndup(text, length));
         AUTO_FREE char *term = xformat("\"%s\"", word);
         if (length > 0 && !text_among(word, COMMON_WORDS) && !list_has(terms, term))
             list_add(terms, term);

@@ -17,14 +17,14 @@ static void tell_friction(struct buffer *out, const json_t *friction) {
                   field_text(friction, "subject"));
     if (sessions > 0)
         buffer_printf(&heading, "in %lld session%s, ", (long long)sessions, text_plural(sessions));
-    verb_say(out, "%slast at %s", heading.data, field_text(friction, "last_at"));
+    text_add_line(out, "%slast at %s", heading.data, field_text(friction, "last_at"));
     if (*field_text(friction, "detail") != '\0')
-        verb_say(out, "        %s", field_text(friction, "detail"));
+        text_add_line(out, "        %s", field_text(friction, "detail"));
     if (*field_text(friction, "example") != '\0')
-        verb_say(out, "        latest: %.200s", field_text(friction, "example"));
+        text_add_line(out, "        latest: %.200s", field_text(friction, "example"));
     if (*field_text(friction, "lesson") != '\0')
-        verb_say(out, "        lesson %s (%s)", field_text(friction, "lesson"),
-                 field_text(friction, "lesson_state"));
+        text_add_line(out, "        lesson %s (%s)", field_text(friction, "lesson"),
+                      field_text(friction, "lesson_state"));
 }
 
 static void print_ranking(const char *heading, const json_t *ranked, int64_t period, bool text) {

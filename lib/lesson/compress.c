@@ -9,10 +9,8 @@
 #include "base/utf8.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CUT_MARK " [...]"
 
@@ -304,17 +302,15 @@ size_t compress_limit(const struct config *config) {
 
 bool compress_input(const struct config *config, struct error *error) {
     AUTO_BUFFER input = {0};
-    for (ssize_t got; (got = read_into(STDIN_FILENO, &input, 65536)) != 0;) {
-        if (got < 0 && errno != EINTR)
-            return fail(error, EX_IOERR, "cannot read the input: %s", strerror(errno));
-        if (input.length > INPUT_LIMIT)
-            return fail(error, EX_DATAERR,
-                        "the input is over the limit of 16 MiB; pass it through tail -c 16M");
+    if (!stdin_read_text(INPUT_LIMIT, &input, error)) {
+        if (error->status == EX_DATAERR)
+            error_set(error, EX_DATAERR,
+                      "the input is over the limit of 16 MiB; pass it through tail -c 16M");
+        return false;
     }
     AUTO_FREE char *folder = path_absolute(".");
     AUTO_BUFFER text = {0};
     AUTO_BUFFER brief = {0};
-    utf8_convert(&input);
     utf8_add_repaired(&text, buffer_text(&input), input.length);
     compress_output(&brief, buffer_text(&text), folder, compress_limit(config), NULL);
     fputs(buffer_text(&brief), stdout);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 
 /*
  * Adds at most limit bytes (or 400), with no terminal escapes and with paths under folder made

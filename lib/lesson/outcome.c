@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "lesson/compress.h"
 #include "lesson/ending.h"
-#include "model/environment.h"
+#include "secret/redact.h"
 
 #include <ctype.h>
 
@@ -89,7 +89,8 @@ bool lesson_on_outcome(struct hook_call *call, struct error *error) {
     AUTO(redactor_release) struct redactor redactor = {0};
     AUTO_BUFFER output = {0};
     redactor_learn(&redactor, call->config, NULL);
-    environment_teach(&redactor); /* Now, since a secret that has been cut is not known again. */
+    redactor_learn_environment(
+        &redactor); /* Now, since a secret that has been cut is not known again. */
     compress_output(&output, ending.output, event->cwd, RECORDED_LIMIT, &redactor);
     field_set_text(call->record, "output", buffer_text(&output));
     if (failed)

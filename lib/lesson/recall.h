@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 #include "ledger/ledger.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 
 struct recall {
     struct ledger *ledger;

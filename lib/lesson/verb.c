@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "base/user.h"
+#include "base/words.h"
 #include "learn/verb.h"
 #include "lesson/friction.h"
 #include "lesson/lesson.h"
-#include "model/environment.h"
 #include "record/record.h"
+#include "secret/redact.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ static void tell_lesson(struct buffer *out, const json_t *lesson) {
         buffer_printf(&heading, ", for %s", field_text(lesson, "role"));
     for (size_t i = 0; i < tags.count; i++)
         buffer_printf(&heading, "%s%s", i == 0 ? "  #" : " #", tags.items[i]);
-    verb_say(out, "%s", heading.data);
+    text_add_line(out, "%s", heading.data);
     text_add_wrapped(out, "    ", field_text(lesson, "text"), WIDTH);
 }
 
@@ -44,15 +45,8 @@ static bool list(const struct learner *learner, struct error *error) {
     return true;
 }
 
-static char *join_words(char *const *words) {
-    AUTO_LIST all = {0};
-    for (; *words != NULL; words++)
-        list_add(&all, *words);
-    return list_join(&all, " ");
-}
-
 static bool search(const struct learner *learner, struct error *error) {
-    AUTO_FREE char *task = join_words(learner->words);
+    AUTO_FREE char *task = words_join(learner->words, " ");
     AUTO_LEDGER *ledger = NULL;
     json_auto_t *lessons = json_array();
     if (!friction_catch_up(&ledger, learner->config, LEDGER_EXISTING, error) ||
@@ -63,7 +57,7 @@ static bool search(const struct learner *learner, struct error *error) {
 }
 
 static bool set_text(json_t *lesson, char *const *words, struct error *error) {
-    AUTO_FREE char *typed = join_words(words);
+    AUTO_FREE char *typed = words_join(words, " ");
     AUTO_LIST parts = {0};
     list_split(&parts, typed, "\r\n\t");
     AUTO_FREE char *line = list_join(&parts, " ");
@@ -74,7 +68,7 @@ static bool set_text(json_t *lesson, char *const *words, struct error *error) {
                     LESSON_TEXT_LIMIT, strlen(line));
     AUTO(redactor_release) struct redactor redactor = {0};
     redactor_learn(&redactor, request->config, NULL);
-    environment_teach(&redactor);
+    redactor_learn_environment(&redactor);
     AUTO_FREE char *clean = redact(&redactor, line, LESSON_TEXT_LIMIT);
     field_set_text(lesson, "text", clean);
     return true;

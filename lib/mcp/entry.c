@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/value.h"
 #include "http/request.h"
+#include "secret/name.h"
 #include "json/field.h"
 
 #include <stdlib.h>
@@ -23,8 +24,8 @@ static bool is_ordinary(const char *value) {
            value[strspn(value, "abcdefghijklmnopqrstuvwxyz-_.,")] == '\0';
 }
 
-static bool names_secret(const struct mcp_entry *entry, const char *name, const char *value) {
-    return redact_name_is_secret(entry->redactor, name) && !text_is(name, "PWD") &&
+static bool names_secret(const char *name, const char *value) {
+    return secret_name_is(name) && !text_is(name, "PWD") &&
            !(*value == '/' && access(value, F_OK) == 0);
 }
 
@@ -38,7 +39,7 @@ static void learn_secret(const struct mcp_entry *entry, const char *secret) {
 }
 
 static void consider(const struct mcp_entry *entry, const char *name, const char *value) {
-    if (names_secret(entry, name, value) || !is_ordinary(value))
+    if (names_secret(name, value) || !is_ordinary(value))
         learn_secret(entry, value);
 }
 
@@ -65,7 +66,7 @@ static bool add_variable(const struct mcp_entry *entry, char *name, bool is_priv
         return fail(error, EX_CONFIG, "${%s} is not set; \"env-file\" in [mcp %s] can give it",
                     name, entry->name);
     value = value != NULL && *value != '\0' ? value : fallback + 2;
-    if (names_secret(entry, name, value) || (is_private && !is_ordinary(value)))
+    if (names_secret(name, value) || (is_private && !is_ordinary(value)))
         learn_secret(entry, value);
     buffer_add_text(out, value);
     return true;

@@ -1,7 +1,7 @@
 /* How to reach one server: its part of mcp.json and its section, with variables filled in. */
 #pragma once
 
-#include "model/redact.h"
+#include "secret/redact.h"
 
 /* The caller sets the first group, which must outlive it. */
 struct mcp_entry {

@@ -9,8 +9,8 @@
 #include "client/client.h"
 #include "ledger/ledger.h"
 #include "model/model.h"
-#include "model/redact.h"
 #include "record/id.h"
+#include "secret/redact.h"
 
 enum ask_state {
     ASK_LATER, /* Not begun: calls now under way must end first. */

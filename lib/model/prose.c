@@ -1,6 +1,7 @@
 #include "model/prose.h"
 
 #include "base/text.h"
+#include "secret/name.h"
 #include "json/field.h"
 
 #include <strings.h>
@@ -22,8 +23,7 @@ static json_t *clean_labels(struct redactor *redactor, const json_t *event) {
             continue;
         AUTO_FREE char *clean_name = redact(redactor, name, LABEL_LIMIT);
         set_clean(redactor, labels, clean_name,
-                  redact_name_is_secret(redactor, clean_name) ? REDACTED : json_string_value(value),
-                  LABEL_LIMIT);
+                  secret_name_is(clean_name) ? REDACTED : json_string_value(value), LABEL_LIMIT);
     }
     return labels;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 
 /* What a model may be told of an event: redacted, and with its body cut to the limit. */
 json_t *prose_alert(struct redactor *redactor, const json_t *event, size_t body_limit);

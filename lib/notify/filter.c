@@ -9,7 +9,6 @@
 #include "press/press.h"
 #include "record/loop.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -187,16 +186,6 @@ bool notify_work(const struct config *config, const char *lane, struct error *er
     return served;
 }
 
-static void remove_folder(const char *path) {
-    DIR *folder = opendir(path);
-    if (folder == NULL)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    closedir(folder);
-    rmdir(path);
-}
-
 /* Its files lose their names once they are open, so no death can leave them behind. */
 static bool start_on_scratch(struct ledger **ledger, struct dispatcher *dispatcher,
                              const struct config *config, struct error *error) {
@@ -207,7 +196,7 @@ static bool start_on_scratch(struct ledger **ledger, struct dispatcher *dispatch
         return fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
     const bool started = ledger_open(ledger, path, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
                          dispatcher_start(dispatcher, *ledger, config, error);
-    remove_folder(path);
+    folder_remove(path);
     return started;
 }
 

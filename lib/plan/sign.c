@@ -3,15 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/sshsig.h"
+#include "base/terminal.h"
 #include "base/text.h"
 #include "plan/statement.h"
 #include "record/record.h"
 #include "record/story.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <strings.h>
-#include <termios.h>
 #include <unistd.h>
 
 #define USUAL_LIFE (15 * MINUTE)
@@ -74,26 +72,18 @@ static bool compose(const char *path, struct buffer *text, struct error *error) 
     return add_findings(text, records, error);
 }
 
-/* On the terminal itself, so that no pipe can answer for the person. */
 static bool confirm(const struct statement *statement, int64_t life, struct error *error) {
-    AUTO_CLOSE int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
-    if (terminal < 0)
-        return fail(error, EX_USAGE,
-                    "there is no terminal to ask on; read the plan, then give --yes");
     AUTO_BUFFER question = {0};
-    AUTO_BUFFER answer = {0};
     buffer_printf(&question, "A plan for %s, to be begun within %s, once:\n\n", statement->node,
                   duration_format(life).text);
     text_add_indented(&question, "  | ", statement->text);
     buffer_add_text(&question, "\nA model will choose the commands, with all that the node may "
-                               "write.\nSign this? [y/N] ");
-    tcflush(terminal, TCIFLUSH); /* What was typed before the plan was shown is no answer. */
-    const char *word = write_fully(terminal, question.data, question.length) &&
-                               read_into(terminal, &answer, 256) > 0
-                           ? text_trim(answer.data)
-                           : "";
-    return strcasecmp(word, "y") == 0 || strcasecmp(word, "yes") == 0 ||
-           fail(error, EX_NOPERM, "not signed");
+                               "write.\nSign this?");
+    const enum consent consent = terminal_ask(question.data);
+    if (consent == CONSENT_NO_TERMINAL)
+        return fail(error, EX_USAGE,
+                    "there is no terminal to ask on; read the plan, then give --yes");
+    return consent == CONSENT_GIVEN || fail(error, EX_NOPERM, "not signed");
 }
 
 bool plan_sign(const struct plan_order *order, struct error *error) {

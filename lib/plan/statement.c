@@ -3,11 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/utf8.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
 
@@ -35,22 +32,9 @@ bool statement_read(const char *text, struct statement *statement) {
            *statement->text != '\0' && strlen(statement->text) <= PLAN_TEXT_LIMIT;
 }
 
-/* Not by way of /dev/stdin, which cannot be opened where it is a socket or another user's pipe. */
-static bool read_input(struct buffer *contents, struct error *error) {
-    for (ssize_t got; (got = read_into(STDIN_FILENO, contents, PLAN_TEXT_LIMIT)) != 0;) {
-        if (got < 0)
-            return fail(error, EX_IOERR, "stdin: %s", strerror(errno));
-        if (contents->length > PLAN_FILE_LIMIT)
-            return fail(error, EX_DATAERR, "stdin: larger than the limit of 1 MiB");
-    }
-    utf8_convert(contents);
-    buffer_room(contents, 0);
-    return true;
-}
-
 bool plan_read_file(const char *path, struct buffer *contents, struct error *error) {
     if (!(path == NULL || text_is(path, "-")
-              ? read_input(contents, error)
+              ? stdin_read_text(PLAN_FILE_LIMIT, contents, error)
               : file_read_text(path, PLAN_FILE_LIMIT, contents, error)))
         return false;
     buffer_cut(contents, contents->length);

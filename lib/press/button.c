@@ -1,9 +1,9 @@
 #include "press/button.h"
 
 #include "base/text.h"
+#include "base/url.h"
 #include "base/utf8.h"
 #include "base/words.h"
-#include "http/url.h"
 #include "ledger/store.h"
 #include "press/offer.h"
 #include "press/platform.h"

@@ -1,7 +1,7 @@
 /* Slack: a signed form whose one field holds JSON. It shows nothing of our reply. */
 #include "press/platform.h"
 
-#include "http/form.h"
+#include "base/url.h"
 #include "json/field.h"
 
 static void read_slack(const struct buffer *body, struct callback *callback) {

@@ -1,8 +1,8 @@
 /* A sandbox beside the investigator's, for a program that has a section of its own. */
 #pragma once
 
-#include "model/redact.h"
 #include "sandbox/resident.h"
+#include "secret/redact.h"
 
 /*
  * Adds the section's read, groups and openings to the plan, and builds it. It has the user of

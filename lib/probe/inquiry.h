@@ -3,10 +3,10 @@
 
 #include "config/config.h"
 #include "ledger/ledger.h"
-#include "model/redact.h"
 #include "probe/calls.h"
 #include "probe/venue.h"
 #include "record/id.h"
+#include "secret/redact.h"
 
 #include <jansson.h>
 

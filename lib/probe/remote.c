@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "host/link.h"
-#include "model/redact.h"
+#include "secret/redact.h"
 #include "json/field.h"
 
 #include <stdlib.h>

@@ -10,13 +10,13 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "model/redact.h"
 #include "probe/reach.h"
 #include "probe/remote.h"
 #include "probe/runbook.h"
 #include "probe/values.h"
 #include "probe/venue.h"
 #include "record/proposal.h"
+#include "secret/redact.h"
 #include "json/field.h"
 
 #include <errno.h>

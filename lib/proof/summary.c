@@ -11,19 +11,6 @@
 
 #define DETAIL "      "
 
-/* Whatever its arguments hold, it is one line. */
-static void add_line(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
-
-static void add_line(struct buffer *out, const char *format, ...) {
-    char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    text_add_visible(out, line);
-    buffer_add_byte(out, '\n');
-}
-
 static long long position_of(const struct exhibit *exhibit, const json_t *act) {
     return field_integer(exhibit->positions, field_text(act, "id"));
 }
@@ -37,13 +24,14 @@ static void add_counts(struct buffer *out, const char *heading, json_t *counts) 
 static void add_heading(struct buffer *out, const struct exhibit *exhibit, const json_t *scope) {
     const char *since = field_text(scope, "since"), *until = field_text(scope, "until");
     if (json_object_get(scope, "episodes") != NULL)
-        add_line(out, "The story of %s", field_text(scope, "subject"));
+        text_add_line(out, "The story of %s", field_text(scope, "subject"));
     else
-        add_line(out, "The period from %s until %s", *since != '\0' ? since : "the first record",
-                 *until != '\0' ? until : field_text(scope, "at"));
-    add_line(out, "Exported from %s at %s, by %s.", field_text(scope, "host"),
-             field_text(scope, "at"), field_text(scope, "actor"));
-    add_line(out, "The node's key is %s.", field_text(scope, "key"));
+        text_add_line(out, "The period from %s until %s",
+                      *since != '\0' ? since : "the first record",
+                      *until != '\0' ? until : field_text(scope, "at"));
+    text_add_line(out, "Exported from %s at %s, by %s.", field_text(scope, "host"),
+                  field_text(scope, "at"), field_text(scope, "actor"));
+    text_add_line(out, "The node's key is %s.", field_text(scope, "key"));
     add_counts(out, "Records", exhibit->kinds);
     add_counts(out, "Pruned, so that only their entries are here", exhibit->pruned);
 }
@@ -61,19 +49,19 @@ static void add_roster(struct buffer *out, const json_t *act) {
             list_add(&names, name);
     }
     AUTO_FREE char *joined = list_join(&names, ", ");
-    add_line(out, DETAIL "who could %s that day: %s",
-             field_is(act, "proof", "press") ? "press" : "sign",
-             names.count > 0 ? joined : "that was not recorded");
+    text_add_line(out, DETAIL "who could %s that day: %s",
+                  field_is(act, "proof", "press") ? "press" : "sign",
+                  names.count > 0 ? joined : "that was not recorded");
 }
 
 static void add_signature(struct buffer *out, const struct exhibit *exhibit, const json_t *act) {
     if (field_is(act, "proof", "press"))
-        add_line(out, DETAIL "by a button, as %s; only the node signed for that",
-                 field_text(act, "via"));
+        text_add_line(out, DETAIL "by a button, as %s; only the node signed for that",
+                      field_text(act, "via"));
     else
-        add_line(out, DETAIL "with the key %s", field_text(act, "key"));
+        text_add_line(out, DETAIL "with the key %s", field_text(act, "key"));
     add_roster(out, act);
-    add_line(out, DETAIL "the proof is in fixes/%lld", position_of(exhibit, act));
+    text_add_line(out, DETAIL "the proof is in fixes/%lld", position_of(exhibit, act));
 }
 
 static void add_steps(struct buffer *out, const json_t *steps) {
@@ -82,11 +70,12 @@ static void add_steps(struct buffer *out, const json_t *steps) {
         buffer_printf(out, DETAIL "%zu. ", i + 1);
         story_add_command(out, json_object_get(step, "argv"));
         if (field_is(step, "state", "ran"))
-            add_line(out, "  (on %s, exit %lld)", field_text(step, "host"),
-                     (long long)field_integer(step, "exit"));
+            text_add_line(out, "  (on %s, exit %lld)", field_text(step, "host"),
+                          (long long)field_integer(step, "exit"));
         else
-            add_line(out, "  (on %s%s%s)", field_text(step, "host"),
-                     *field_text(step, "state") != '\0' ? ", " : "", field_text(step, "state"));
+            text_add_line(out, "  (on %s%s%s)", field_text(step, "host"),
+                          *field_text(step, "state") != '\0' ? ", " : "",
+                          field_text(step, "state"));
     }
 }
 
@@ -94,19 +83,20 @@ static void add_sequel(struct buffer *out, const struct exhibit *exhibit, const 
     const char *at = field_text(act, "at"), *reason = field_text(act, "reason");
     const json_t *held = json_object_get(act, "held");
     if (field_is(act, "kind", "approval"))
-        add_line(out, "  %s %s by %s", at, field_text(act, "decision"), field_text(act, "actor"));
+        text_add_line(out, "  %s %s by %s", at, field_text(act, "decision"),
+                      field_text(act, "actor"));
     else if (field_is(act, "kind", "execution"))
-        add_line(out, "  %s run: %s", at, field_text(act, "outcome"));
+        text_add_line(out, "  %s run: %s", at, field_text(act, "outcome"));
     else
-        add_line(out, "  %s %s", at,
-                 json_is_true(held)    ? "it held"
-                 : json_is_false(held) ? "it did NOT hold"
-                                       : "whether it held is not known");
+        text_add_line(out, "  %s %s", at,
+                      json_is_true(held)    ? "it held"
+                      : json_is_false(held) ? "it did NOT hold"
+                                            : "whether it held is not known");
     if (exhibit_is_signed(act))
         add_signature(out, exhibit, act);
     add_steps(out, json_object_get(act, "steps"));
     if (*reason != '\0')
-        add_line(out, DETAIL "%s", reason);
+        text_add_line(out, DETAIL "%s", reason);
 }
 
 static void add_fix(struct buffer *out, const struct exhibit *exhibit, const char *id,
@@ -114,10 +104,10 @@ static void add_fix(struct buffer *out, const struct exhibit *exhibit, const cha
     const json_t *proposal = exhibit_act(exhibit, "proposal", id);
     const json_t *first = json_array_get(sequels, 0);
     buffer_add_byte(out, '\n');
-    add_line(out, "%s (episode %s, proposal %s)", field_text(first, "title"),
-             field_text(first, "episode"), id);
+    text_add_line(out, "%s (episode %s, proposal %s)", field_text(first, "title"),
+                  field_text(first, "episode"), id);
     if (proposal != NULL)
-        add_line(out, "  %s proposed", field_text(proposal, "at"));
+        text_add_line(out, "  %s proposed", field_text(proposal, "at"));
     add_steps(out, json_object_get(proposal, "steps"));
     for (size_t i = 0; i < json_array_size(sequels); i++)
         add_sequel(out, exhibit, json_array_get(sequels, i));
@@ -128,21 +118,21 @@ static void add_other_act(struct buffer *out, const struct exhibit *exhibit, con
     const char *at = field_text(act, "at"), *actor = field_text(act, "actor");
     const char *id = field_text(act, "id");
     if (field_is(act, "kind", "proposal") && json_object_get(exhibit->sequels, id) == NULL) {
-        add_line(out, "  %s proposed, and not decided here: %s (%s)", at, field_text(act, "title"),
-                 id);
+        text_add_line(out, "  %s proposed, and not decided here: %s (%s)", at,
+                      field_text(act, "title"), id);
     } else if (field_is(act, "kind", "plan") && exhibit_is_signed(act)) {
-        add_line(out, "  %s a plan, for an agent to carry out, signed by %s", at, actor);
+        text_add_line(out, "  %s a plan, for an agent to carry out, signed by %s", at, actor);
         add_signature(out, exhibit, act);
         text_add_indented(out, DETAIL "| ", field_text(act, "statement"));
     } else if (field_is(act, "kind", "freeze")) {
-        add_line(out, "  %s %s %s all fixes", at, actor,
-                 json_is_true(json_object_get(act, "frozen")) ? "froze" : "thawed");
+        text_add_line(out, "  %s %s %s all fixes", at, actor,
+                      json_is_true(json_object_get(act, "frozen")) ? "froze" : "thawed");
     } else if (field_is(act, "kind", "access")) {
-        add_line(out, "  %s %s %s the token of %s", at, actor, field_text(act, "action"),
-                 field_text(act, "holder"));
+        text_add_line(out, "  %s %s %s the token of %s", at, actor, field_text(act, "action"),
+                      field_text(act, "holder"));
     } else if (field_is(act, "kind", "prune")) {
-        add_line(out, "  %s %s pruned records from before %s", at, actor,
-                 field_text(act, "before"));
+        text_add_line(out, "  %s %s pruned records from before %s", at, actor,
+                      field_text(act, "before"));
     }
 }
 
@@ -164,8 +154,9 @@ static void add_summary(struct buffer *out, const struct exhibit *exhibit, const
         buffer_printf(out, "\nEPISODES%s\n\n",
                       exhibit->more_episodes ? " (THE FIRST OF THEM)" : "");
     json_object_foreach (exhibit->episodes, id, value) {
-        add_line(out, "  %s %s (%s; %s at %s)", field_text(value, "at"), field_text(value, "title"),
-                 id, field_text(value, "status"), field_text(value, "last_at"));
+        text_add_line(out, "  %s %s (%s; %s at %s)", field_text(value, "at"),
+                      field_text(value, "title"), id, field_text(value, "status"),
+                      field_text(value, "last_at"));
     }
 }
 

@@ -2,9 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/utf8.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,17 +28,6 @@ static void add(struct witnesses *witnesses, const struct checkpoint *checkpoint
     witnesses->items[place] = (struct witness){.checkpoint = *checkpoint};
 }
 
-static bool read_input(struct buffer *text, struct error *error) {
-    for (ssize_t got; (got = read_into(STDIN_FILENO, text, 65536)) != 0;) {
-        if (got < 0 && errno != EINTR)
-            return fail(error, EX_IOERR, "stdin: %s", strerror(errno));
-        if (text->length > TEXT_LIMIT)
-            return fail(error, EX_DATAERR, "stdin: larger than the limit of 64 MiB");
-    }
-    utf8_convert(text);
-    return true;
-}
-
 bool witnesses_gather(struct witnesses *witnesses, const char *word, struct error *error) {
     AUTO_BUFFER text = {0};
     struct checkpoint checkpoint;
@@ -48,7 +35,7 @@ bool witnesses_gather(struct witnesses *witnesses, const char *word, struct erro
     if (access(word, F_OK) != 0 && checkpoint_find(&rest, &checkpoint) != TOKEN_NONE) {
         name = "an argument";
         buffer_add_text(&text, word);
-    } else if (!(text_is(word, "-") ? read_input(&text, error)
+    } else if (!(text_is(word, "-") ? stdin_read_text(TEXT_LIMIT, &text, error)
                                     : file_read_text(word, TEXT_LIMIT, &text, error))) {
         return false;
     }

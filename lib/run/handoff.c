@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "config/work.h"
 #include "ledger/wake.h"
-#include "model/redact.h"
 #include "plan/plan.h"
 #include "plan/statement.h"
 #include "run/request.h"
+#include "secret/redact.h"
 #include "json/field.h"
 
 enum { TITLE_LIMIT = 200 };

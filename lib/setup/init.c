@@ -1,5 +1,6 @@
 #include "setup/init.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/sshsig.h"
 #include "base/text.h"
@@ -59,14 +60,10 @@ static bool choose_user(struct setup *setup, const char *name, struct error *err
     return true;
 }
 
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value != NULL && *value != '\0' ? value : NULL;
-}
-
 /* The file that the other programs would read; or, if there is none, where they would look. */
 static char *choose_path(const struct init_order *order) {
-    const char *named = order->config_path != NULL ? order->config_path : setting("HOOK_CONFIG");
+    const char *named =
+        order->config_path != NULL ? order->config_path : environment_value("HOOK_CONFIG");
     AUTO_CONFIG usual = {0};
     struct error told_later;
     if (order->folder != NULL)
@@ -90,8 +87,8 @@ static char *choose_state(const struct setup *setup, const struct init_order *or
                           const char *folder) {
     AUTO_CONFIG empty = {0};
     struct error impossible;
-    if (setting("HOOK_STATE") != NULL)
-        return path_absolute(setting("HOOK_STATE"));
+    if (environment_value("HOOK_STATE") != NULL)
+        return path_absolute(environment_value("HOOK_STATE"));
     if (order->folder != NULL)
         return path_from(folder, "state");
     if (setup->uid != geteuid() || (geteuid() == 0 && is_for_system(setup)) ||

@@ -1,5 +1,6 @@
 #include "view/screen.h"
 
+#include "base/terminal.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -15,12 +16,10 @@ enum { LEAST_WIDTH = 80, GREATEST_WIDTH = 120 };
 
 struct screen screen_open(void) {
     struct winsize size = {0};
-    const char *plain = getenv("NO_COLOR"), *terminal = getenv("TERM");
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col < LEAST_WIDTH)
         size.ws_col = LEAST_WIDTH;
     return (struct screen){.width = size.ws_col < GREATEST_WIDTH ? size.ws_col : GREATEST_WIDTH,
-                           .colour = isatty(STDOUT_FILENO) && (plain == NULL || *plain == '\0') &&
-                                     !text_is(terminal, "dumb")};
+                           .colour = terminal_takes_colour(STDOUT_FILENO)};
 }
 
 void screen_release(struct screen *screen) {

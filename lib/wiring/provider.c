@@ -1,11 +1,11 @@
 #include "wiring/provider.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "json/field.h"
 
-#include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -67,14 +67,6 @@ const struct provider providers[] = {
     {0},
 };
 
-static const char *home_folder(void) {
-    const char *home = getenv("HOME");
-    if (home != NULL && *home != '\0')
-        return home;
-    const struct passwd *user = getpwuid(geteuid());
-    return user != NULL ? user->pw_dir : "/nonexistent";
-}
-
 char *provider_path(const struct provider *provider, const char *project) {
     const char *moved = project == NULL ? getenv(provider->variable) : NULL;
     const bool is_moved = moved != NULL && *moved != '\0';
@@ -82,7 +74,7 @@ char *provider_path(const struct provider *provider, const char *project) {
         return path_from(moved, provider->file);
     AUTO_FREE char *folder = path_from(is_moved          ? moved
                                        : project != NULL ? project
-                                                         : home_folder(),
+                                                         : environment_home(),
                                        provider->folder);
     return path_from(folder, provider->file);
 }

@@ -203,11 +203,11 @@ static bool sync_provider(const struct wiring *wiring, const struct provider *pr
 }
 
 static void tell_outcome(struct buffer *out, const json_t *outcome) {
-    verb_say(out, "%-7s %s%s: %s", field_text(outcome, "provider"),
-             json_is_true(json_object_get(outcome, "dry_run")) ? "would be " : "",
-             field_text(outcome, "result"), field_text(outcome, "path"));
+    text_add_line(out, "%-7s %s%s: %s", field_text(outcome, "provider"),
+                  json_is_true(json_object_get(outcome, "dry_run")) ? "would be " : "",
+                  field_text(outcome, "result"), field_text(outcome, "path"));
     if (*field_text(outcome, "advice") != '\0')
-        verb_say(out, "        %s", field_text(outcome, "advice"));
+        text_add_line(out, "        %s", field_text(outcome, "advice"));
 }
 
 /* One file that cannot be changed does not keep the guard out of the others. */

@@ -1,11 +1,10 @@
-/* Takes secrets out of text that is about to leave for a model, or that a model's server sent. */
+/* Takes secrets out of text that is bound for a model or a record. */
 #pragma once
 
 #include "config/config.h"
+#include "secret/sweep.h"
 
 #include <jansson.h>
-
-#define REDACTED "[redacted]"
 
 /* {0} knows no secrets of ours, but does know the shapes that secrets have. */
 struct redactor {
@@ -19,6 +18,10 @@ void redactor_release(struct redactor *redactor);
 void redactor_learn(struct redactor *redactor, const struct config *config,
                     const struct config_section *model);
 
+/* Learns the variables named like secrets: a command may print an agent's key with no name by it.
+ */
+void redactor_learn_environment(struct redactor *redactor);
+
 /*
  * At most limit bytes, cut after redacting so that no half of a secret is left. The caller frees
  * it.
@@ -28,5 +31,14 @@ char *redact(struct redactor *redactor, const char *text, size_t limit);
 /* A copy with each string redacted, whole. The keys of objects are not looked at. */
 json_t *redact_tree(struct redactor *redactor, const json_t *tree);
 
-/* Whether a label or field of this name holds a secret, whatever its value looks like. */
-bool redact_name_is_secret(struct redactor *redactor, const char *name);
+/* In each, 0 is no bound. What is over one is left out. */
+struct redact_bounds {
+    size_t text;      /* Bytes of one string. */
+    size_t items;     /* Of one array. */
+    size_t total;     /* Bytes in all, roughly. */
+    int64_t deadline; /* By clock_elapsed. */
+    bool checks_keys; /* Redacts them too, and blanks the members that are named like secrets. */
+};
+
+json_t *redact_tree_within(struct redactor *redactor, const json_t *tree,
+                           struct redact_bounds bounds);

@@ -1,5 +1,7 @@
 /*
  * Keeps credentials out of the parts of a payload that are copied with no mapping to choose them.
+ * Nobody asked for those parts, so a doubtful name is enough to blank one; redact.h, which treats
+ * evidence, must be surer.
  */
 #pragma once
 

@@ -1,60 +1,16 @@
-#include "dialect/secret.h"
+#include "secret/payload.h"
 
 #include "base/text.h"
 #include "base/utf8.h"
-#include "dialect/value.h"
+#include "secret/name.h"
+#include "secret/sweep.h"
 #include "json/emit.h"
 
 #include <ctype.h>
 
-#define BLANK "[redacted]"
-
-enum { NAME_SIZE = 96 };
-
-/* Both are spelled in lower case with no punctuation. A check's uuid lets anyone ping it. */
-static const char *const secret_parts[] = {
-    "token",      "secret",     "password",       "passwd",        "passphrase", "apikey",
-    "accesskey",  "privatekey", "integrationkey", "authorization", "routingkey", "cookie",
-    "credential", "signature",  "subscribeurl",   "webhookurl",
-};
-static const char secret_names[] = "auth bearer challenge dsn env headers pass pwd sig variables "
-                                   "uuid badgeurl pauseurl pingurl resumeurl updateurl";
-
-static bool names_secret(const char *text, size_t length) {
-    char name[NAME_SIZE];
-    value_squash(name, sizeof name, text, length);
-    for (size_t i = 0; i < COUNT(secret_parts); i++) {
-        if (strstr(name, secret_parts[i]) != NULL)
-            return true;
-    }
-    return text_among(name, secret_names);
-}
-
-static const char *skip_any(const char *at, const char *end, const char *characters) {
-    while (at < end && *at != '\0' && strchr(characters, *at) != NULL)
-        at++;
-    return at;
-}
-
-static const char *skip_until(const char *at, const char *end, const char *characters) {
-    while (at < end && strchr(characters, *at) == NULL)
-        at++;
-    return at;
-}
-
-static const char *skip_word(const char *at, const char *end) {
-    while (at < end && (isalnum((unsigned char)*at) || *at == '_' || *at == '-'))
-        at++;
-    return at;
-}
-
-struct stretch {
-    const char *start;
-    const char *end;
-};
-
 /* The secret that a word introduces, or an empty stretch. "token: expired" is prose, and stays. */
-static struct stretch secret_after(const char *word, const char *at, const char *end) {
+static struct stretch secret_after(struct stretch text, struct stretch found) {
+    const char *word = found.start, *at = found.end, *end = text.end;
     const size_t length = (size_t)(at - word);
     if (end - at > 3 && memcmp(at, "://", 3) == 0) {
         /* After a colon that begins no port, a slash may be part of a password. */
@@ -69,29 +25,14 @@ static struct stretch secret_after(const char *word, const char *at, const char 
     const char *sign = skip_any(at, end, "\\\"'");
     const bool assigns = sign < end && (*sign == '=' || (*sign == ':' && sign > at));
     const bool is_bearer = length == 6 && memcmp(word, "Bearer", 6) == 0 && at < end && *at == ' ';
-    if (!is_bearer && !(assigns && names_secret(word, length)))
+    if (!is_bearer && !(assigns && secret_name_may_be(word, length)))
         return (struct stretch){at, at};
     const char *opening = skip_any(sign + 1, end, " "), *value = skip_any(opening, end, "\\\"'");
     return (struct stretch){value, skip_until(value, end, value > opening ? "\"'\n" : " &,\"\n")};
 }
 
 void secret_add_text(struct buffer *out, const char *text, size_t length) {
-    const char *end = text + length, *unwritten = text;
-    while (text < end) {
-        const char *word = text;
-        text = skip_word(word, end);
-        if (text == word) {
-            text++;
-            continue;
-        }
-        const struct stretch secret = secret_after(word, text, end);
-        if (secret.end > secret.start) {
-            buffer_add(out, unwritten, (size_t)(secret.start - unwritten));
-            buffer_add_text(out, BLANK);
-            unwritten = text = secret.end;
-        }
-    }
-    buffer_add(out, unwritten, (size_t)(end - unwritten));
+    secret_sweep(out, text, length, secret_after);
 }
 
 static void add_string(struct buffer *out, const struct node *node) {
@@ -102,7 +43,7 @@ static void add_string(struct buffer *out, const struct node *node) {
 }
 
 static bool is_secret_name(const struct node *node) {
-    return node_is(node, NODE_STRING) && names_secret(node->text, node->length);
+    return node_is(node, NODE_STRING) && secret_name_may_be(node->text, node->length);
 }
 
 static void add_object(struct buffer *out, const struct node *object) {
@@ -114,8 +55,8 @@ static void add_object(struct buffer *out, const struct node *object) {
         add_string(out, key);
         buffer_add_byte(out, ':');
         AUTO_FREE char *name = node_text(key);
-        if (names_secret(name, strlen(name)) || (is_secret_pair && text_is(name, "value")))
-            buffer_add_text(out, "\"" BLANK "\"");
+        if (secret_name_may_be(name, strlen(name)) || (is_secret_pair && text_is(name, "value")))
+            buffer_add_text(out, "\"" REDACTED "\"");
         else
             secret_add_json(out, key + 1);
     }
@@ -128,7 +69,7 @@ void secret_add_json(struct buffer *out, const struct node *node) {
     } else if (node->type == NODE_ARRAY && node->span == 3 && is_secret_name(node + 1)) {
         buffer_add_byte(out, '[');
         add_string(out, node + 1);
-        buffer_add_text(out, ",\"" BLANK "\"]");
+        buffer_add_text(out, ",\"" REDACTED "\"]");
     } else if (node->type == NODE_ARRAY) {
         buffer_add_byte(out, '[');
         node_foreach (item, node) {
@@ -149,7 +90,7 @@ bool secret_free_prose(const char *text, size_t length) {
         return false;
     for (const char *after; text < end; text = after + (after < end)) {
         after = skip_word(text, end);
-        if (after > text && names_secret(text, (size_t)(after - text)))
+        if (after > text && secret_name_may_be(text, (size_t)(after - text)))
             return false;
     }
     return true;

@@ -1,24 +1,25 @@
-#include "model/redact.h"
+#include "secret/redact.h"
 
+#include "base/clock.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "secret/name.h"
+#include "secret/named.h"
 #include "json/field.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
 
-/* Shorter ones would blank out ordinary words. */
-enum { SHORTEST_SECRET = 6, LOOKAHEAD = 4096 };
-
-#define SECRET_NAME                                                                                \
-    "(pass(word|wd|phrase)|pwd|secret|token|(api|access|private|secret|account)key|[_-](key|pass)" \
-    "|"                                                                                            \
-    "credentials?|signature|authorization|cookie|dsn)([_-](base|id|hash|value))?"
+enum {
+    SHORTEST_SECRET = 6, /* Shorter ones would blank out ordinary words. */
+    LOOKAHEAD = 4096,
+    VALUE_COST = 16, /* So that a mass of small values spends a tree's total too. */
+};
 
 #define FEW_WORDS "( [^[:space:]|;&]+){0,8}"
 #define SHELL_WORD "(\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]]+)"
-
-#define SECRET_CUES "pass,pwd,secret,token,key,credential,sig,authorization,cookie,dsn"
 
 /*
  * In each, the first group is kept and the rest of the match is the secret. Compiling them all
@@ -28,19 +29,15 @@ static const struct {
     const char *cues;
     const char *text;
 } patterns[] = {
-    {"", "(?i)^(key|pass|.*" SECRET_NAME ")$"}, /* For names; the rest are for text. */
     {"-----BEGIN ", "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*"},
     {"://", "(://[^/:@[:space:]]*:)[^/[:space:]]*@"},
     {" -u, --user", "( (-u|--user)[ =][^:[:space:]]+:)[^[:space:]]+"},
     {"mysql,mariadb", "(\\b(mysql|mariadb)-?(dump|admin)?" FEW_WORDS " -p)" SHELL_WORD},
     {"sshpass ,redis-cli , login ",
      "(sshpass -p ?|redis-cli" FEW_WORDS " -a | login" FEW_WORDS " -p )" SHELL_WORD},
-    {"<", "(?i)(<[a-z_:-]*" SECRET_NAME ">)[^<]+"},
     {"bearer ,basic ", "(?i)(\\b(bearer|basic) +)[a-z0-9._~+/-]*[0-9=._][a-z0-9._~+/=-]{5,}"},
     {"authorization,cookie", "(?i)((authorization|cookie)[\"']? *[:=] *[\"']?)[^\"'\n]+"},
-    {SECRET_CUES,
-     "(?i)(" SECRET_NAME "\\\\?[\"']? *(=>|[:=]) *|--" SECRET_NAME " +|[?&](key|sig|sign)=)"
-     "(\\\\?\"[^\"\n]*\"|'[^'\n]*'|[^[:space:]\"'&]+)"},
+    {NULL, NULL}, /* The turn of named.h: after the patterns that take more of a line. */
     {"hooks.slack.,/api/webhooks/,api.telegram.",
      "(hooks\\.slack\\.com/services/|/api/webhooks/|api\\.telegram\\.org/bot)[^[:space:]\"']+"},
     {"sk-,k_live_,k_test_,ghp_,gho_,ghu_,ghs_,ghr_,github_pat_,glpat-,xox,whsec_,AIza,hf_,npm_,"
@@ -100,6 +97,16 @@ void redactor_learn(struct redactor *redactor, const struct config *config,
     config_secrets_at_hand(config, &redactor->secrets);
 }
 
+void redactor_learn_environment(struct redactor *redactor) {
+    for (char **variable = environ; *variable != NULL; variable++) {
+        const size_t length = strcspn(*variable, "=");
+        AUTO_FREE char *name = xstrndup(*variable, length);
+        if ((*variable)[length] == '=' && !text_among(name, "PWD OLDPWD") &&
+            (secret_name_is(name) || text_ends(name, "KEY")))
+            list_add(&redactor->secrets, *variable + length + 1);
+    }
+}
+
 static void remove_text(struct buffer *text, const char *secret) {
     AUTO_FREE char *clean = text_replace(buffer_text(text), secret, REDACTED);
     buffer_clear(text);
@@ -119,6 +126,13 @@ static void remove_shape(struct buffer *text, const regex_t *pattern) {
     *text = clean;
 }
 
+static void remove_named(struct buffer *text) {
+    struct buffer clean = {0};
+    secret_sweep(&clean, buffer_text(text), text->length, named_secret_after);
+    buffer_release(text);
+    *text = clean;
+}
+
 char *redact(struct redactor *redactor, const char *text, size_t limit) {
     struct buffer clean = {0};
     const size_t length = strnlen(text, limit + LOOKAHEAD + 1);
@@ -127,8 +141,10 @@ char *redact(struct redactor *redactor, const char *text, size_t limit) {
         if (strlen(redactor->secrets.items[i]) >= SHORTEST_SECRET)
             remove_text(&clean, redactor->secrets.items[i]);
     }
-    for (size_t i = 1; i < COUNT(patterns); i++) {
-        if (has_cue(buffer_text(&clean), patterns[i].cues))
+    for (size_t i = 0; i < COUNT(patterns); i++) {
+        if (patterns[i].text == NULL)
+            remove_named(&clean);
+        else if (has_cue(buffer_text(&clean), patterns[i].cues))
             remove_shape(&clean, compiled(redactor, i));
     }
     if (clean.length > limit) {
@@ -138,20 +154,65 @@ char *redact(struct redactor *redactor, const char *text, size_t limit) {
     return buffer_detach(&clean);
 }
 
-json_t *redact_tree(struct redactor *redactor, const json_t *tree) {
-    if (json_is_string(tree)) {
-        AUTO_FREE char *clean = redact(redactor, json_string_value(tree), SIZE_MAX / 2);
-        return tree_string(clean);
-    }
-    json_t *copy = json_copy((json_t *)tree), *member;
-    const char *key;
-    for (size_t i = 0; i < json_array_size(copy); i++)
-        json_array_set_new(copy, i, redact_tree(redactor, json_array_get(copy, i)));
-    json_object_foreach (copy, key, member)
-        json_object_set_new(copy, key, redact_tree(redactor, member));
-    return copy;
+struct copying {
+    struct redactor *redactor;
+    struct redact_bounds left;
+};
+
+static char *copy_text(struct copying *copying, const char *text) {
+    struct redact_bounds *left = &copying->left;
+    char *clean = redact(copying->redactor, text, MIN(left->text, left->total));
+    const bool is_late = left->deadline != 0 && clock_elapsed() >= left->deadline;
+    left->total -= is_late ? left->total : MIN(left->total, strlen(clean));
+    return clean;
 }
 
-bool redact_name_is_secret(struct redactor *redactor, const char *name) {
-    return has_cue(name, SECRET_CUES) && regexec(compiled(redactor, 0), name, 0, NULL, 0) == 0;
+static json_t *copy_value(struct copying *copying, const json_t *value);
+
+static json_t *copy_object(struct copying *copying, const json_t *object) {
+    json_t *clean = json_object(), *member;
+    const char *key;
+    json_object_foreach ((json_t *)object, key, member) {
+        if (copying->left.total == 0)
+            break;
+        const bool checks = copying->left.checks_keys;
+        AUTO_FREE char *name = checks ? copy_text(copying, key) : NULL;
+        json_object_set_new(clean, checks ? name : key,
+                            checks && secret_name_is(key) ? json_string(REDACTED)
+                                                          : copy_value(copying, member));
+    }
+    return clean;
+}
+
+static json_t *copy_value(struct copying *copying, const json_t *value) {
+    struct redact_bounds *left = &copying->left;
+    left->total -= MIN(left->total, VALUE_COST);
+    if (json_is_object(value))
+        return copy_object(copying, value);
+    if (json_is_string(value)) {
+        AUTO_FREE char *clean = copy_text(copying, json_string_value(value));
+        return tree_string(clean);
+    }
+    if (!json_is_array(value))
+        return json_copy((json_t *)value);
+    json_t *clean = json_array();
+    for (size_t i = 0; i < json_array_size(value) && i < left->items && left->total > 0; i++)
+        json_array_append_new(clean, copy_value(copying, json_array_get(value, i)));
+    return clean;
+}
+
+static size_t or_unbounded(size_t bound) {
+    return bound != 0 ? bound : SIZE_MAX / 2;
+}
+
+json_t *redact_tree_within(struct redactor *redactor, const json_t *tree,
+                           struct redact_bounds bounds) {
+    bounds.text = or_unbounded(bounds.text);
+    bounds.items = or_unbounded(bounds.items);
+    bounds.total = or_unbounded(bounds.total);
+    return copy_value(&(struct copying){redactor, bounds}, tree);
+}
+
+json_t *redact_tree(struct redactor *redactor, const json_t *tree) {
+    return redact_tree_within(redactor, tree, (struct redact_bounds){0});
 }
