@@ -215,11 +215,14 @@ bool hooks_install(const struct repository *repository, const char *config_path,
     AUTO(hooks_release) struct hooks hooks = {0};
     bool done =
         named != NULL && folder_make(named, 0777, error) && hooks_find(&hooks, repository, error);
+    /* All move before any is written, since one may be a link to another. */
+    for (size_t i = 0; done && i < hooks.names.count; i++)
+        done = keep(&hooks, hooks.names.items[i], error);
     for (size_t i = 0; done && i < hooks.names.count; i++) {
         AUTO_FREE char *path = path_from(hooks.folder, hooks.names.items[i]);
         AUTO_BUFFER script = {0};
         write_script(&script, &hooks, hooks.names.items[i], config_path);
-        done = keep(&hooks, hooks.names.items[i], error) && put(path, &script, error);
+        done = put(path, &script, error);
     }
     if (hooks.folder != NULL)
         link_neighbours(&hooks);

@@ -9,6 +9,7 @@ static bool write_staged(const char *folder, struct error *error) {
     AUTO_FREE char *prefix = xformat("--prefix=%s/", folder);
     AUTO_BUFFER names = {0};
     AUTO_BUFFER ignored = {0};
+    folder_remove(folder); /* It may hold those of another commit of the same push. */
     return folder_make(folder, 0700, error) &&
            git_read(GIT("ls-files", "-z", "--", ".gitignore", "*/.gitignore"), NULL, &names,
                     error) &&

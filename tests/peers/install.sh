@@ -10,6 +10,7 @@ servers='xinetd openbsd-inetd prometheus-alertmanager nginx openssh-server cron 
 servers="$servers prometheus" # For promtool.
 installed='libbsd0 libevent-2.1-7 libnsl2 libpcre2-8-0 libsystemd0 libtirpc3 libwrap0 netbase'
 installed="$installed chromium iproute2 openssl python3-aiosmtpd sudo time wrk"
+installed="$installed clang-14 pre-commit shellcheck yamllint" # For hook-check.
 command -v node >/dev/null || installed="$installed nodejs"
 command -v npm >/dev/null || installed="$installed npm"
 command -v systemd-socket-activate >/dev/null || installed="$installed systemd"
