@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "json/emit.h"
 
 #include <errno.h>
 #include <math.h>
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 
 static void *allocate(size_t size) {
-    return xresize(NULL, size, 1);
+    void *memory = malloc(size);
+    return memory != NULL ? memory : xalloc(size, 1);
 }
 
 void tree_start(void) {
@@ -35,14 +37,20 @@ static json_t *string_from_node(const struct node *node) {
     return json_string_nocheck(text);
 }
 
+static void set_member(json_t *object, const struct node *key) {
+    AUTO_FREE char *name = key->plain ? NULL : node_text(key);
+    json_object_setn_new_nocheck(object, name != NULL ? name : key->text,
+                                 name != NULL ? strlen(name) : key->length,
+                                 tree_from_node(key + 1));
+}
+
 json_t *tree_from_node(const struct node *node) {
     json_t *tree = NULL;
     switch (node != NULL ? node->type : NODE_NULL) {
     case NODE_OBJECT:
         tree = json_object();
         node_foreach_member (key, node) {
-            AUTO_FREE char *name = node_text(key);
-            json_object_set_new_nocheck(tree, name, tree_from_node(key + 1));
+            set_member(tree, key);
         }
         return tree;
     case NODE_ARRAY:
@@ -102,9 +110,42 @@ static int add_piece(const char *piece, size_t length, void *out) {
     return 0;
 }
 
+static void write_object(struct buffer *out, json_t *object) {
+    const size_t start = out->length;
+    for (void *member = json_object_iter(object); member != NULL;
+         member = json_object_iter_next(object, member)) {
+        buffer_add_byte(out, out->length == start ? '{' : ',');
+        emit_string(out, json_object_iter_key(member), json_object_iter_key_len(member));
+        buffer_add_byte(out, ':');
+        tree_write(out, json_object_iter_value(member));
+    }
+    buffer_add_text(out, out->length == start ? "{}" : "}");
+}
+
+static void write_array(struct buffer *out, const json_t *array) {
+    buffer_add_byte(out, '[');
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (i > 0)
+            buffer_add_byte(out, ',');
+        tree_write(out, json_array_get(array, i));
+    }
+    buffer_add_byte(out, ']');
+}
+
+/* jansson's own writer is several times slower: it decodes each character, and looks for cycles. */
 void tree_write(struct buffer *out, const json_t *tree) {
-    json_dump_callback(tree, add_piece, out,
-                       JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    if (json_is_object(tree))
+        write_object(out, (json_t *)tree);
+    else if (json_is_array(tree))
+        write_array(out, tree);
+    else if (json_is_string(tree))
+        emit_string(out, json_string_value(tree), json_string_length(tree));
+    else if (json_is_integer(tree))
+        buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(tree));
+    else if (json_is_real(tree))
+        json_dump_callback(tree, add_piece, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    else if (tree != NULL)
+        buffer_add_text(out, json_is_null(tree) ? "null" : json_is_true(tree) ? "true" : "false");
 }
 
 char *tree_text(const json_t *tree) {

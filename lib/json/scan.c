@@ -19,8 +19,8 @@ void scanner_release(struct scanner *scanner) {
     *scanner = (struct scanner){0};
 }
 
-static void add_node(struct scanner *scanner, enum node_type type, const char *text,
-                     const char *end, bool plain) {
+static inline void add_node(struct scanner *scanner, enum node_type type, const char *text,
+                            const char *end, bool plain) {
     if (scanner->count == scanner->capacity) {
         scanner->capacity = scanner->capacity > 0 ? scanner->capacity * 2 : 128;
         scanner->nodes = xresize(scanner->nodes, scanner->capacity, sizeof *scanner->nodes);
@@ -40,9 +40,12 @@ static inline bool skip_space(struct cursor *cursor) {
 }
 
 static enum scan_result scan_escape(struct cursor *cursor) {
+    static const bool follows_backslash[256] = {
+        ['"'] = true, ['\\'] = true, ['/'] = true, ['b'] = true, ['f'] = true,
+        ['n'] = true, ['r'] = true,  ['t'] = true, ['u'] = true};
     if (++cursor->at == cursor->end)
         return SCAN_INCOMPLETE;
-    if (*cursor->at == '\0' || strchr("\"\\/bfnrtu", *cursor->at) == NULL)
+    if (!follows_backslash[(unsigned char)*cursor->at])
         return SCAN_INVALID;
     for (int digits = *cursor->at++ == 'u' ? 4 : 0; digits > 0; digits--, cursor->at++) {
         if (cursor->at == cursor->end)
@@ -257,14 +260,17 @@ char *node_text(const struct node *node) {
     return buffer_detach(&text);
 }
 
-static bool string_equals(const struct node *node, const char *text, size_t length) {
-    if (node->plain)
-        return node->length == length && memcmp(node->text, text, length) == 0;
+static bool decodes_to(const struct node *node, const char *text, size_t length) {
     if (node->length > 6 * length) /* No escape is longer than six times what it stands for. */
         return false;
     AUTO_BUFFER bytes = {0};
     node_add_bytes(&bytes, node);
     return bytes.length == length && memcmp(buffer_text(&bytes), text, length) == 0;
+}
+
+static inline bool string_equals(const struct node *node, const char *text, size_t length) {
+    return node->plain ? node->length == length && memcmp(node->text, text, length) == 0
+                       : decodes_to(node, text, length);
 }
 
 bool node_equals(const struct node *node, const char *text) {

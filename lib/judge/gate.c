@@ -3,7 +3,9 @@
 void gates_note(struct passage *passage, const char *gate, bool holds) {
     if (passage->held != NULL)
         return;
-    json_t *entry = json_pack("{s:s, s:s}", "gate", gate, "result", holds ? "held" : "pass");
+    json_t *entry = json_object();
+    field_set_text(entry, "gate", gate);
+    field_set_text(entry, "result", holds ? "held" : "pass");
     if (holds && passage->held_by.text[0] != '\0')
         field_set_text(entry, "by", passage->held_by.text);
     if (holds && passage->held_until > 0)

@@ -8,8 +8,8 @@ enum { LABEL_LIMIT = 300, MATCHERS_LIMIT = 300, MOST_LABELS = 40 };
 
 void card_set(json_t *card, const char *key, const char *text, size_t limit) {
     const size_t length = strlen(text), kept = utf8_fit(text, length, limit);
-    AUTO_FREE char *cut = xformat("%.*s%s", (int)kept, text, kept < length ? " [...]" : "");
-    field_set_text(card, key, cut);
+    AUTO_FREE char *cut = kept < length ? xformat("%.*s [...]", (int)kept, text) : NULL;
+    field_set_text(card, key, cut != NULL ? cut : text);
 }
 
 static json_t *shown_labels(const json_t *record) {

@@ -57,6 +57,8 @@ struct id id_at_place(const char *receipt, size_t place) {
 
 struct id id_from(const char *text) {
     struct id id;
-    snprintf(id.text, sizeof id.text, "%s", text != NULL ? text : "");
+    const size_t length = text != NULL ? strnlen(text, sizeof id.text - 1) : 0;
+    memcpy(id.text, length > 0 ? text : "", length);
+    id.text[length] = '\0';
     return id;
 }
