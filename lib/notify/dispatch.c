@@ -112,6 +112,18 @@ static bool queue_card(struct dispatcher *dispatcher, const json_t *record, cons
     return !card_is(card, "verdict") || watch_begin(&dispatcher->watcher, card, record, error);
 }
 
+/* Looking first costs a fraction of a deletion that finds nothing. */
+static bool forget_old_carded(struct ledger *ledger, struct error *error) {
+    const int64_t oldest = clock_now() - CARDED_KEPT_FOR;
+    AUTO_ROWS rows = sql_query(ledger, "SELECT 1 FROM carded WHERE at < ?", "i", oldest);
+    const bool any = rows_next(&rows);
+    return rows_end(&rows, error) &&
+           (!any ||
+            sql_write(ledger, error,
+                      "DELETE FROM carded WHERE id IN (SELECT id FROM carded WHERE at < ? LIMIT 8)",
+                      "i", oldest));
+}
+
 /* Each new id clears away a few old ones. Past that, a card's stored delivery stops a repeat. */
 static bool note_carded(const struct outbox *outbox, const json_t *record, bool *fresh,
                         struct error *error) {
@@ -119,10 +131,7 @@ static bool note_carded(const struct outbox *outbox, const json_t *record, bool 
                    id_derive(field_text(record, "id"), outbox->config->path).text, clock_now()))
         return false;
     *fresh = sql_changes(outbox->ledger) > 0;
-    return !*fresh ||
-           sql_write(outbox->ledger, error,
-                     "DELETE FROM carded WHERE id IN (SELECT id FROM carded WHERE at < ? LIMIT 8)",
-                     "i", clock_now() - CARDED_KEPT_FOR);
+    return !*fresh || forget_old_carded(outbox->ledger, error);
 }
 
 bool dispatch_record(struct dispatcher *dispatcher, const json_t *record, struct error *error) {

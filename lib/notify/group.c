@@ -45,16 +45,15 @@ static enum level level_of(const json_t *card) {
 }
 
 /* Messages from far in the future mean that the clock was put back, and are not counted. */
-static bool read_history(const struct round *round, const struct letter *letter,
+static bool read_history(const struct round *round, const char *topic, const char *condition,
                          struct history *history, struct error *error) {
-    const struct id condition = condition_of(letter->card);
     *history = (struct history){0};
     AUTO_ROWS rows =
         sql_query(round->outbox->ledger,
                   "SELECT at, condition, level FROM messages WHERE config = ? AND channel = ?"
                   " AND topic = ? AND at > ? AND at <= ? ORDER BY at DESC",
-                  "tttii", round->outbox->config->path, round->channel, letter->topic.text,
-                  clock_now() - MEMORY, clock_now() + MINUTE);
+                  "tttii", round->outbox->config->path, round->channel, topic, clock_now() - MEMORY,
+                  clock_now() + MINUTE);
     while (rows_next(&rows)) {
         if (++history->count == 1)
             history->latest = rows_integer(&rows, 0);
@@ -62,7 +61,7 @@ static bool read_history(const struct round *round, const struct letter *letter,
             history->recent++;
             history->paged = history->paged || rows_integer(&rows, 2) == LEVEL_CRITICAL;
         }
-        history->count_of_condition += text_is(rows_text(&rows, 1), condition.text);
+        history->count_of_condition += text_is(rows_text(&rows, 1), condition);
         if (rows_integer(&rows, 2) > history->gravest)
             history->gravest = rows_integer(&rows, 2);
     }
@@ -92,7 +91,8 @@ bool group_admits(const struct round *round, const struct letter *letter, bool *
         return true;
     struct history history;
     bool folding, episode_folded;
-    if (!read_history(round, letter, &history, error) ||
+    if (!read_history(round, letter->topic.text, condition_of(letter->card).text, &history,
+                      error) ||
         !look_at_folded(round, letter, &folding, &episode_folded, error))
         return false;
     /* A storm's reminders all fall due together, so the first of them is nothing special. */
@@ -158,27 +158,46 @@ static bool is_digest_due(const struct round *round, const struct history *histo
     return history->recent < allowance(critical) && since >= SLOW_GAP;
 }
 
+/* The search for a critical is long in a storm, so it is made only if the answer hangs on it. */
+static bool check_due(const struct round *round, const char *topic, bool *due,
+                      struct error *error) {
+    struct history history;
+    if (!read_history(round, topic, "", &history, error))
+        return false;
+    *due = is_digest_due(round, &history, history.paged);
+    return *due || !is_digest_due(round, &history, true) ||
+           holds_critical(round, topic, due, error);
+}
+
+/* Steps to the next topic with folded letters, or to "", and says when its first may be tried. */
+static bool next_topic(const struct round *round, struct id *topic, int64_t *not_before,
+                       struct error *error) {
+    const struct id last = *topic;
+    AUTO_ROWS rows =
+        sql_query(round->outbox->ledger,
+                  "SELECT topic, due FROM outbox INDEXED BY outbox_by_topic WHERE config = ?"
+                  " AND channel = ? AND state = 'folded' AND topic > ?"
+                  " ORDER BY topic, number LIMIT 1",
+                  "ttt", round->outbox->config->path, round->channel, last.text);
+    const bool found = rows_next(&rows);
+    *topic = id_from(found ? rows_text(&rows, 0) : NULL);
+    *not_before = found ? wait_end(rows_integer(&rows, 1)) : 0;
+    return rows_end(&rows, error);
+}
+
 bool group_find_due(const struct round *round, struct letter *first, struct error *error) {
-    for (letter_release(first);;) {
-        struct history history;
-        if (!letter_read(
-                sql_query(round->outbox->ledger,
-                          SELECT_LETTER
-                          " INDEXED BY outbox_by_topic WHERE config = ? AND channel = ?"
-                          " AND state = 'folded' AND topic > ? ORDER BY topic, number LIMIT 1",
-                          "ttt", round->outbox->config->path, round->channel, first->topic.text),
-                first, error))
+    struct id topic = {0};
+    letter_release(first);
+    for (bool due = false; !due;) {
+        int64_t not_before;
+        if (!next_topic(round, &topic, &not_before, error))
             return false;
-        if (first->number == 0)
+        if (topic.text[0] == '\0')
             return true;
-        if (!read_history(round, first, &history, error))
+        if (not_before <= clock_now() && !check_due(round, topic.text, &due, error))
             return false;
-        bool critical = history.paged;
-        if (!critical && !holds_critical(round, first->topic.text, &critical, error))
-            return false;
-        if (wait_end(first->due) <= clock_now() && is_digest_due(round, &history, critical))
-            return true;
     }
+    return group_step(round, topic.text, first, error);
 }
 
 bool group_note(const struct round *round, const json_t *card, const char *topic,
