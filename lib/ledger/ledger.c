@@ -1,6 +1,7 @@
 #include "ledger/handle.h"
 
 #include "base/file.h"
+#include "base/stint.h"
 #include "ledger/lock.h"
 #include "ledger/sql.h"
 #include "ledger/state.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CHECKPOINT_PAGES = 2000 };
+enum { CHECKPOINT_PAGES = 4000 };
 
 static bool refuse_reader(const struct ledger *ledger, struct error *error) {
     return fail(error, EX_NOPERM,
@@ -71,7 +72,7 @@ bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mo
         sqlite3_busy_timeout(ledger->database, (int)patience) == SQLITE_OK &&
         sqlite3_exec(ledger->database,
                      "PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF;"
-                     "PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = 16777216",
+                     "PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = 33554432",
                      NULL, NULL, NULL) == SQLITE_OK;
     if (opened)
         sqlite3_wal_hook(ledger->database, note_log_size, ledger);
@@ -124,6 +125,7 @@ bool ledger_begin(struct ledger *ledger, struct error *error) {
         return fail(error, EX_TEMPFAIL, "%s/" STATE_LEDGER ": locked by another writer for %s",
                     ledger->folder, duration_format(ledger->patience).text);
     ledger->writing = true;
+    stint_begin();
     if (sql_write(ledger, error, "BEGIN IMMEDIATE", ""))
         return true;
     end_turn(ledger);

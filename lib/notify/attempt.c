@@ -49,7 +49,6 @@ static bool send_card(struct attempt *attempt, struct error *error) {
     (round->courier->dry ? channel_render : channel_send)(&attempt->sending);
     attempt->sending.card = NULL;
     attempt->sending.thread = NULL;
-    round->batch_start = clock_elapsed();
     return true;
 }
 

@@ -1,8 +1,7 @@
 #include "notify/round.h"
 
+#include "base/stint.h"
 #include "ledger/store.h"
-
-enum { BATCH_MILLISECONDS = 4 };
 
 struct round round_start(struct courier *courier, const char *channel) {
     const struct config_section *section = outbox_section(&courier->outbox, channel);
@@ -12,8 +11,7 @@ struct round round_start(struct courier *courier, const char *channel) {
                           .section = section,
                           .traits = channel_traits(section),
                           .deliveries = json_array(),
-                          .unheard = json_array(),
-                          .batch_start = clock_elapsed()};
+                          .unheard = json_array()};
 }
 
 void round_release(struct round *round) {
@@ -38,12 +36,11 @@ bool round_commit(struct round *round, struct error *error) {
     }
     json_array_clear(round->deliveries);
     json_array_clear(round->unheard);
-    round->batch_start = clock_elapsed();
     return true;
 }
 
 bool round_breathe(struct round *round, struct error *error) {
-    return clock_elapsed() - round->batch_start < BATCH_MILLISECONDS || round_commit(round, error);
+    return !stint_is_over() || round_commit(round, error);
 }
 
 bool round_post(struct round *round, const json_t *card, const char *channel, const char *topic,

@@ -16,7 +16,6 @@ struct round {
 
     json_t *deliveries; /* Stored in the open batch, and printed once that is committed. */
     json_t *unheard;    /* Dead cards that no channel is left to take, for stderr likewise. */
-    int64_t batch_start;
 };
 
 #define AUTO_ROUND AUTO(round_release) struct round

@@ -1,6 +1,7 @@
 #include "record/loop.h"
 
 #include "base/clock.h"
+#include "base/stint.h"
 #include "base/stop.h"
 #include "base/text.h"
 
@@ -9,15 +10,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* A batch holds the ledger's write lock, for which the door may be waiting. */
-enum { BATCH_MILLISECONDS = 4, BATCH_BYTES = 256 * 1024 };
+enum { BATCH_BYTES = 256 * 1024 };
 
 struct loop {
     const struct filter *filter;
     struct reader reader;
     struct scanner scanner;
     struct buffer output;
-    int64_t batch_start;
     long line;
     bool behind;
     bool saw_bad_line;
@@ -72,14 +71,13 @@ static bool end_batch(struct loop *loop, struct error *error) {
         return false;
     const bool ended =
         (filter->crew == NULL || crew_ring(filter->crew, error)) && write_output(loop, error);
-    loop->batch_start = clock_elapsed();
+    stint_begin();
     return ended;
 }
 
 bool loop_breathe(struct loop *loop, struct error *error) {
     const bool due =
-        loop->output.length >= BATCH_BYTES ||
-        (loop->filter->commit != NULL && clock_elapsed() - loop->batch_start >= BATCH_MILLISECONDS);
+        loop->output.length >= BATCH_BYTES || (loop->filter->commit != NULL && stint_is_over());
     return !due || end_batch(loop, error);
 }
 
@@ -159,7 +157,7 @@ static bool turn(struct loop *loop, bool reading, struct error *error) {
         crew_wait(filter->crew, input, &input_ready, &loop->output);
     else
         filter->backlog->wait(filter->state, input, &input_ready);
-    loop->batch_start = clock_elapsed();
+    stint_begin();
     return (backlog == BACKLOG_EMPTY || filter->backlog->advance(filter->state, loop, error)) &&
            (!input_ready || take_input(loop, error)) && end_batch(loop, error);
 }

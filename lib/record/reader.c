@@ -5,9 +5,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 128 * 1024, ENCODING_SAMPLE = 4 };
+enum { READ_SIZE = 256 * 1024, BACKLOG_SIZE = 32 * 1024, ENCODING_SAMPLE = 4 };
 
 void reader_release(struct reader *reader) {
     buffer_release(&reader->text);
@@ -40,6 +41,9 @@ bool reader_fill(struct reader *reader, struct error *error) {
         read_into(STDIN_FILENO, direct ? &reader->text : &reader->undecoded, READ_SIZE);
     if (got < 0 && errno != EINTR && errno != EAGAIN)
         return fail(error, EX_IOERR, "cannot read the input: %s", strerror(errno));
+    /* A batch ends with what one read gave, so a busy pipe is widened, if the kernel lets us. */
+    if (got >= BACKLOG_SIZE && fcntl(STDIN_FILENO, F_GETPIPE_SZ) < READ_SIZE)
+        fcntl(STDIN_FILENO, F_SETPIPE_SZ, READ_SIZE);
     reader->ended = got == 0;
     if (!direct)
         decode(reader);
