@@ -357,6 +357,27 @@ END
     equal "$(hook-approve </dev/null)$(hook-approve show "$PROPOSAL" | jq -r .state)" verified
 }
 
+@test "when the clock is put back, the wait for a recovery begins again" {
+    clock 09T09:00:00
+    allowed "$PWD/mend"
+    approve
+    clock 09:00:00
+    equal "$(hook-approve </dev/null)" ""
+    clock 09:15:00
+    equal "$(hook-approve </dev/null | jq .held)" false
+}
+
+@test "when the clock is put back, the quiet period begins again" {
+    clock 09T09:00:00
+    allowed "$PWD/mend"
+    approve
+    recover >/dev/null
+    clock 09:00:00
+    equal "$(hook-approve </dev/null)" ""
+    clock 09:30:00
+    equal "$(hook-approve </dev/null | jq -c '[.held, .provisional]')" '[true,false]'
+}
+
 @test "a fix whose alert comes back did not hold, even if the pipeline was down at the time" {
     clock 09:00:00
     allowed "$PWD/mend"

@@ -278,6 +278,17 @@ END
     equal "$(picked event .notice)" null
 }
 
+@test "a flapping alert settles in the usual time after the clock is put back" {
+    at 09T09:00
+    for _ in 1 2 3 4; do judge; recover; done
+    at 09:00
+    tick
+    equal "$output" ""
+    at 09:15
+    tick
+    equal "$(raised)" '["resolved",null]'
+}
+
 @test "a flapping alert still pages when its level rises, and says so if it settles firing" {
     for _ in 1 2 3 4 5; do judge; recover; done
     is_held null '{level: "critical"}'

@@ -32,6 +32,16 @@ escalating() { configure <<<$'[notify]\nescalate-to = boss'; }
     equal "$(arrived boss)" "escalation reminder reminder recovery"
 }
 
+@test "when the clock is put back, the waits for a reminder and an escalation begin again" {
+    escalating
+    clock 09T09:00:00
+    critical
+    sweep 09:00:00 09:14:59
+    equal "$(arrived boss)" ""
+    sweep 09:15:00 09:30:00
+    equal "$(arrived ops), $(arrived boss)" "verdict reminder, escalation reminder"
+}
+
 @test "an ack stops both, though it never passed through the filter" {
     escalating
     critical

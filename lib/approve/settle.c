@@ -22,8 +22,12 @@ struct standing {
     bool on_time; /* All that has arrived has been judged, so silence means something. */
 };
 
+/* The alert ended before it was found to have, whatever a clock that was since put back said. */
 static int64_t quiet_until(const struct standing *standing) {
-    return standing->episode.closed_at + standing->quiet;
+    const int64_t ended = standing->episode.closed_at;
+    const int64_t found =
+        standing->fix.state == FIX_PROVISIONAL ? standing->fix.changed_at : clock_now();
+    return (ended < found ? ended : found) + standing->quiet;
 }
 
 static void conclude(json_t *verification, json_t *held, const char *reason) {
@@ -164,6 +168,15 @@ static bool settle_interrupted(struct ledger *ledger, struct standing *standing,
             fix_load(ledger, standing->id, &standing->fix, error));
 }
 
+/* A wait that began in the future, before the clock was put back, begins again now. */
+static bool restart_wait(struct ledger *ledger, struct standing *standing, struct error *error) {
+    struct fix *fix = &standing->fix;
+    if (fix->changed_at <= clock_now())
+        return true;
+    fix->changed_at = clock_now();
+    return fix_save(ledger, standing->id, fix->state, fix->steps, error);
+}
+
 static bool settle_one(struct ledger *ledger, struct standing *standing, json_t *made,
                        struct error *error) {
     if (!ledger_begin(ledger, error) || !fix_load(ledger, standing->id, &standing->fix, error) ||
@@ -173,7 +186,8 @@ static bool settle_one(struct ledger *ledger, struct standing *standing, json_t 
     if (standing->proposal == NULL)
         return true; /* The ledger was tampered with, which is for verify to say. */
     const struct fix *fix = &standing->fix;
-    return (fix->state != FIX_RUNNING || settle_interrupted(ledger, standing, made, error)) &&
+    return restart_wait(ledger, standing, error) &&
+           (fix->state != FIX_RUNNING || settle_interrupted(ledger, standing, made, error)) &&
            (fix->state != FIX_ENDED || settle_ended(ledger, standing, made, error)) &&
            (fix->state != FIX_PROVISIONAL || settle_provisional(ledger, standing, made, error));
 }

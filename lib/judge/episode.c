@@ -87,6 +87,17 @@ bool episode_load_due(struct ledger *ledger, int64_t heard_before, struct episod
     return read_episode(&rows, episode, error);
 }
 
+#define SETTLES_LATER " WHERE state = 1 AND settle_at > ?1 AND settle_at > 0"
+
+/* Looked for first, since there is seldom any and a write would take the turn. */
+bool episodes_settle_by(struct ledger *ledger, int64_t latest, struct error *error) {
+    AUTO_ROWS rows = sql_query(ledger, "SELECT 1 FROM episodes" SETTLES_LATER, "i", latest);
+    const bool any = rows_next(&rows);
+    return rows_end(&rows, error) &&
+           (!any || sql_write(ledger, error, "UPDATE episodes SET settle_at = ?1" SETTLES_LATER,
+                              "i", latest));
+}
+
 struct id episode_condition(const char *source, const char *fingerprint) {
     struct id condition = id_from(digest_hex(digest_of_pair(source, fingerprint)).text);
     condition.text[32] = '\0';

@@ -57,6 +57,9 @@ bool tick_episodes(struct judge *judge, struct buffer *lines, bool *more, struct
     const int64_t heard_before = clock_now() - judge->expiry;
     struct episode episode;
     *more = false;
+    /* A calm that began in the future, before the clock was put back, begins again now. */
+    if (!episodes_settle_by(judge->ledger, clock_now() + judge->flap_settle, error))
+        return false;
     /* Looked for twice, because most ticks find nothing and should not take the turn. */
     if (!silences_sweep(judge->ledger, error) ||
         !episode_load_due(judge->ledger, heard_before, &episode, error) ||

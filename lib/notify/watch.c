@@ -15,6 +15,10 @@
 #define DEFAULT_ESCALATION (15 * MINUTE)
 #define NEVER INT64_MAX
 
+/* No watch sleeps longer, so one that is due later than this was set before the clock was put back.
+ */
+#define LONGEST_SLEEP HOUR
+
 struct watch {
     struct id episode;
     int64_t since;
@@ -57,6 +61,14 @@ static int64_t next_step(struct plan plan) {
     return plan.remind_at < plan.escalate_at ? plan.remind_at : plan.escalate_at;
 }
 
+static int64_t no_later(int64_t time, int64_t latest) {
+    return time < latest ? time : latest;
+}
+
+static int64_t waking_time(int64_t due) {
+    return no_later(due, clock_now() + LONGEST_SLEEP);
+}
+
 bool watch_begin(const struct watcher *watcher, const json_t *card, const json_t *event,
                  struct error *error) {
     const struct outbox *outbox = watcher->outbox;
@@ -71,7 +83,7 @@ bool watch_begin(const struct watcher *watcher, const json_t *card, const json_t
         "INSERT INTO watches VALUES (?1, ?2, ?3, ?4, ?4, 0, 0, ?5) ON CONFLICT (episode, config)"
         " DO UPDATE SET due = ?3, since = ?4, told_at = ?4, card = ?5",
         "ttiit", field_text(card, "episode"), outbox->config->path,
-        next_step(make_plan(watcher, &watch, event)), watch.since, text);
+        waking_time(next_step(make_plan(watcher, &watch, event))), watch.since, text);
 }
 
 /* An escalation with no topic is a rejection's, which no ack answers. */
@@ -89,15 +101,17 @@ bool watch_end(const struct watcher *watcher, const char *episode, struct error 
 static bool find_due(const struct outbox *outbox, struct watch *watch, struct error *error) {
     watch_release(watch);
     *watch = (struct watch){0};
-    AUTO_ROWS rows =
-        sql_query(outbox->ledger,
-                  "SELECT episode, since, told_at, reminders, escalated, card FROM watches"
-                  " WHERE config = ? AND due <= ? ORDER BY due LIMIT 1",
-                  "ti", outbox->config->path, clock_now());
+    AUTO_ROWS rows = sql_query(
+        outbox->ledger,
+        "SELECT episode, since, told_at, reminders, escalated, card FROM watches"
+        " WHERE rowid = coalesce("
+        "  (SELECT rowid FROM watches WHERE config = ?1 AND due <= ?2 ORDER BY due LIMIT 1),"
+        "  (SELECT rowid FROM watches WHERE config = ?1 AND due > ?2 + ?3 LIMIT 1))",
+        "tii", outbox->config->path, clock_now(), LONGEST_SLEEP);
     if (rows_next(&rows))
         *watch = (struct watch){.episode = id_from(rows_text(&rows, 0)),
-                                .since = rows_integer(&rows, 1),
-                                .told_at = rows_integer(&rows, 2),
+                                .since = no_later(rows_integer(&rows, 1), clock_now()),
+                                .told_at = no_later(rows_integer(&rows, 2), clock_now()),
                                 .reminders = rows_integer(&rows, 3),
                                 .escalated = rows_integer(&rows, 4) != 0,
                                 .card = tree_parse(rows_text(&rows, 5))};
@@ -106,11 +120,12 @@ static bool find_due(const struct outbox *outbox, struct watch *watch, struct er
 
 static bool save(const struct outbox *outbox, const struct watch *watch, int64_t due,
                  struct error *error) {
-    return sql_write(outbox->ledger, error,
-                     "UPDATE watches SET due = ?, told_at = ?, reminders = ?, escalated = ?"
-                     " WHERE episode = ? AND config = ?",
-                     "iiiitt", due, watch->told_at, watch->reminders, (int64_t)watch->escalated,
-                     watch->episode.text, outbox->config->path);
+    return sql_write(
+        outbox->ledger, error,
+        "UPDATE watches SET due = ?, since = ?, told_at = ?, reminders = ?, escalated = ?"
+        " WHERE episode = ? AND config = ?",
+        "iiiiitt", waking_time(due), watch->since, watch->told_at, watch->reminders,
+        (int64_t)watch->escalated, watch->episode.text, outbox->config->path);
 }
 
 /* A channel that is behind gets the newest reminder in place of the last, not as well. */
