@@ -141,6 +141,20 @@ END
     equal "$(states)" "retry sent"
 }
 
+@test "a card that went while the ledger could not be written is not sent again at each sweep" {
+    one_webhook
+    sweep_at 01T08:00:00
+    sql "CREATE TRIGGER full BEFORE INSERT ON records BEGIN SELECT RAISE(ABORT, 'no room'); END"
+    run -75 hook-notify < <(event e1)
+    contains "$output" 'no room'
+    run -75 sweep_at 01T09:01:00
+    sql 'DROP TRIGGER full'
+    sweep_at 01T09:02:00
+    equal "$(requests .card.kind) $(states)" "verdict sent"
+    equal "$(stored delivery .body)" "$(requests .body)"
+    equal "$(find "$HOOK_STATE" -name 'sent.*')" ""
+}
+
 @test "a channel that hangs delays neither the lines nor another channel" {
     one_webhook
     configure <<<'timeout = 5m'

@@ -6,6 +6,7 @@
 #include "notify/digest.h"
 #include "notify/group.h"
 #include "notify/rescue.h"
+#include "notify/unrecorded.h"
 #include "press/button.h"
 #include "json/field.h"
 
@@ -19,6 +20,7 @@ struct attempt {
     const struct letter *letter;
     const struct letter *keeper;
     struct sending sending;
+    bool went_before; /* All that is left to do is to record it. */
 };
 
 static bool is_digest(const struct attempt *attempt) {
@@ -46,7 +48,9 @@ static bool send_card(struct attempt *attempt, struct error *error) {
                                         .client = &round->courier->client,
                                         .card = card,
                                         .thread = thread.length > 0 ? thread.data : NULL};
-    (round->courier->dry ? channel_render : channel_send)(&attempt->sending);
+    attempt->went_before = !round->courier->dry && unrecorded_has(round->outbox, letter);
+    (round->courier->dry || attempt->went_before ? channel_render
+                                                 : channel_send)(&attempt->sending);
     attempt->sending.card = NULL;
     attempt->sending.thread = NULL;
     return true;
@@ -182,10 +186,14 @@ static bool fail_attempt(struct attempt *attempt, struct error *error) {
 }
 
 static bool run_attempt(struct attempt attempt, struct error *error) {
+    const bool tried = send_card(&attempt, error);
     const bool ran =
-        send_card(&attempt, error) &&
-        (attempt.sending.outcome == SEND_DONE ? succeed : fail_attempt)(&attempt, error) &&
+        tried && (attempt.sending.outcome == SEND_DONE ? succeed : fail_attempt)(&attempt, error) &&
         round_commit(attempt.round, error);
+    if (tried && !ran && attempt.sending.outcome == SEND_DONE && !attempt.round->courier->dry)
+        unrecorded_add(attempt.round->outbox, attempt.letter);
+    if (ran && attempt.went_before)
+        unrecorded_remove(attempt.round->outbox, attempt.letter);
     sending_release(&attempt.sending);
     return ran;
 }

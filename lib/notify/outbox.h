@@ -7,7 +7,8 @@
  *   dead      given up, and kept so that a person can have it tried again
  *   no row    sent, alone or in a digest; the row went in the commit that stored its delivery
  *
- * A crash between sending and that commit sends the card again.
+ * A crash between sending and that commit sends the card again. For a commit that fails, see
+ * unrecorded.h.
  */
 #pragma once
 
