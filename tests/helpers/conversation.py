@@ -9,6 +9,8 @@ The plan's "turns" are what the model does at each of its turns; the last is rep
   defiant true to call tools even when tool_choice is none; otherwise it says the plan's "last"
 
 The plan's "given" is [[text, turns], ...]: the turns for a request that holds that text.
+Its "fill" is {word: pattern}: where it would say the word, it says what the pattern's group finds
+in the request.
 
 Every reply carries a signature of all that came before it, as thinking blocks do, and a request
 is refused unless each comes back, in its place, after a history that has not changed.
@@ -54,6 +56,8 @@ def choose(plan, number, request):
     if forbidden and turn.get("calls") and not turn.get("defiant"):
         turn = plan.get("last", {"report": {"conclusion": "Out of time."}})
     text = json.dumps(turn["report"]) if "report" in turn else turn.get("text", "")
+    for word, pattern in plan.get("fill", {}).items():
+        text = text.replace(word, re.search(pattern, asked)[1]) if word in text else text
     calls = [(f"call_{number}_{i}", *call) for i, call in enumerate(turn.get("calls", []))]
     return text, calls, turn.get("end") == "cut"
 

@@ -2,8 +2,9 @@
 
 usage: model.py FOLDER
 
-Writes its port to FOLDER/port and each request, as a JSON line, to FOLDER/requests. The key is
-KEY. FOLDER/plan, if there is one, is a JSON object, read afresh for each request:
+Writes its port to FOLDER/port and each request, as a JSON line, to FOLDER/requests. There,
+"upset" says that it met "always" or "hang". The key is KEY.
+FOLDER/plan, if there is one, is a JSON object, read afresh for each request:
 
   answer   members to lay over the usual answer; a null removes one
   text     the whole text of the answer instead
@@ -192,11 +193,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         entry = {"path": self.path, "headers": headers, "body": json.loads(text), "at": time.time()}
         entry["role"] = conversation.role_of(entry["body"])
+        plan = read_plan()
+        entry["upset"] = plan.get("hang", "\0") in text or "always" in plan
         with lock, open(folder / "requests", "a") as log:
             log.write(json.dumps(entry) + "\n")
-        while read_plan().get("hang", "\0") in text:
+        while plan.get("hang", "\0") in text:
             time.sleep(0.02)
-        reply = serve(self.path, headers, entry["body"], read_plan())
+            plan = read_plan()
+        reply = serve(self.path, headers, entry["body"], plan)
         if reply == "drop":
             self.close_connection = True
             return
