@@ -32,7 +32,10 @@ static void gather_options(struct command_line *line) {
          .argument = "FILE",
          .help = "read this configuration file",
          .value = &line->invocation.config_path},
-        {.name = "help", .letter = 'h', .help = "print this help", .flag = &line->wants_help},
+        {.name = "help",
+         .letter = 'h',
+         .help = "print this help, or a verb's",
+         .flag = &line->wants_help},
         {.name = "version",
          .letter = 'V',
          .help = "print the version",
@@ -46,11 +49,28 @@ static void gather_options(struct command_line *line) {
         line->options[line->count++] = common[i];
 }
 
+static bool goes_with(const struct cli_option *option, const struct cli_verb *verb) {
+    return option->verbs == NULL ||
+           text_among(*verb->name != '\0' ? verb->name : "-", option->verbs);
+}
+
+/* The verb that --help was given with, or NULL. */
+static const struct cli_verb *help_topic(const struct command_line *line) {
+    const char *word = line->invocation.operands[0];
+    for (const struct cli_verb *verb = line->program->verbs; verb->name != NULL; verb++) {
+        if (verb->help != NULL && text_is(word, verb->name))
+            return verb;
+    }
+    return NULL;
+}
+
+/* completion.bash reads this, and knows nothing else of any program. */
 static void print_help(const struct command_line *line) {
     const struct cli_program *program = line->program;
+    const struct cli_verb *topic = help_topic(line);
     printf("%s: %s\n\nusage:\n", program->name, program->purpose);
     for (const struct cli_verb *verb = program->verbs; verb->name != NULL; verb++) {
-        if (verb->help != NULL)
+        if (verb->help != NULL && (topic == NULL || verb == topic))
             printf("  %s%s%s%s%s\n      %s\n", program->name, *verb->name != '\0' ? " " : "",
                    verb->name, verb->synopsis != NULL ? " " : "",
                    verb->synopsis != NULL ? verb->synopsis : "", verb->help);
@@ -58,6 +78,8 @@ static void print_help(const struct command_line *line) {
     printf("\noptions:\n");
     for (size_t i = 0; i < line->count; i++) {
         const struct cli_option *option = &line->options[i];
+        if (topic != NULL && !goes_with(option, topic))
+            continue;
         const char letter[] = {'-', option->letter, ',', '\0'};
         AUTO_FREE char *form = xformat("%3s --%s %s", option->letter != 0 ? letter : "",
                                        option->name, option->argument ? option->argument : "");
@@ -154,10 +176,9 @@ static const struct cli_verb *choose_verb(struct command_line *line, struct erro
 static bool check_usage(const struct command_line *line, const struct cli_verb *verb,
                         struct error *error) {
     const struct invocation *invocation = &line->invocation;
-    const char *name = *verb->name != '\0' ? verb->name : "-";
     for (size_t i = 0; i < line->count; i++) {
         const struct cli_option *option = &line->options[i];
-        if (line->given[i] && option->verbs != NULL && !text_among(name, option->verbs))
+        if (line->given[i] && !goes_with(option, verb))
             return fail(error, EX_USAGE, "--%s does not go with %s", option->name,
                         *verb->name != '\0' ? verb->name : "no verb");
     }
