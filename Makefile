@@ -4,7 +4,7 @@ BUILD = build
 # Builds that differ only in where they are installed can share their objects.
 SHARED = $(BUILD)
 
-ifneq ($(MAKECMDGOALS),clean)
+ifneq ($(filter-out clean dist,$(or $(MAKECMDGOALS),all)),)
 include build/config.mk
 endif
 ifeq ($(MAKELEVEL),0)
@@ -15,6 +15,7 @@ bindir = $(prefix)/bin
 datadir = $(prefix)/share/hookline
 docdir = $(prefix)/share/doc/hookline
 mandir = $(prefix)/share/man
+completiondir = $(prefix)/share/bash-completion/completions
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wwrite-strings -Wvla
@@ -33,12 +34,12 @@ MEMBERS = $(filter $(SHARED)/obj/lib/%,$(OBJECTS)) $(BUILD)/built.o
 PROGRAMS = $(patsubst bin/%.c,%,$(wildcard bin/*.c)) $(patsubst bin/%.sh,%,$(wildcard bin/*.sh))
 # Data is kept with its subject: lib/SUBJECT/FOLDER/... is installed as share/hookline/FOLDER/...
 DATA = $(shell find lib -mindepth 3 -type f | cut -d/ -f3-)
+BRIEFS = $(patsubst cron/%,briefs/%,$(wildcard cron/*.md))
 EXAMPLES = $(shell find examples cron -type f)
-BRIEFS = $(patsubst %,$(BUILD)/share/doc/hookline/%,$(wildcard cron/*.md))
 PAGES = $(notdir $(wildcard man/*.[157]))
 EMBEDDED = $(patsubst lib/%,$(SHARED)/include/%.inc,$(wildcard $(addprefix lib/*/*.,conf md html css js svg png)))
 
-all: $(PROGRAMS:%=$(BUILD)/bin/%) $(DATA:%=$(BUILD)/share/hookline/%) $(BRIEFS)
+all: $(PROGRAMS:%=$(BUILD)/bin/%) $(addprefix $(BUILD)/share/hookline/,$(DATA) $(BRIEFS))
 
 build/config.mk:
 	@echo 'make: run ./configure first (or ./configure --install-deps)' >&2; exit 1
@@ -52,8 +53,10 @@ $1:
 	@mkdir -p $$(@D)
 	@printf '%s\n' '$$(subst ','\'',$$($2))' >$$@
 endef
-LINKED = $(LINK) $(LIBRARIES) $(MEMBERS)
-$(eval $(call remember,$(SHARED)/obj/command,COMPILE))
+# -Werror changes nothing that is made, so it is no reason to make anything again.
+COMPILED = $(subst -Werror,,$(COMPILE))
+LINKED = $(subst -Werror,,$(LINK)) $(LIBRARIES) $(MEMBERS)
+$(eval $(call remember,$(SHARED)/obj/command,COMPILED))
 $(eval $(call remember,$(BUILD)/linked,LINKED))
 $(eval $(call remember,$(BUILD)/built.c,BUILT))
 
@@ -88,30 +91,46 @@ $(DATA:%=$(BUILD)/share/hookline/%): $(BUILD)/share/hookline/%: %
 	@mkdir -p $(@D)
 	@cp $< $@
 
-$(BUILD)/share/doc/hookline/%: %
+$(BUILD)/share/hookline/briefs/%: cron/%
 	@install -D -m 644 $< $@
 
-# The examples and the crontab name /usr/local/bin and /etc/hookline; installed, they name ours.
+# The manual, the examples and the crontab name the usual folders; installed, they name ours.
+RELOCATE = sed -e 's|/usr/local/bin|$(bindir)|g' -e 's|/usr/local/share|$(prefix)/share|g'
 install: all
-	install -d '$(DESTDIR)$(bindir)'
+	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(completiondir)'
 	install -m 755 $(PROGRAMS:%=$(BUILD)/bin/%) '$(DESTDIR)$(bindir)'
-	for file in $(DATA); do \
+	sed 's/@PROGRAMS@/$(PROGRAMS)/' lib/cli/completion.bash >'$(DESTDIR)$(completiondir)/hookline'
+	chmod 644 '$(DESTDIR)$(completiondir)/hookline'
+	for program in $(PROGRAMS); do ln -sf hookline '$(DESTDIR)$(completiondir)'/$$program || exit; done
+	for file in $(DATA) $(BRIEFS); do \
 		install -D -m 644 $(BUILD)/share/hookline/$$file '$(DESTDIR)$(datadir)'/$$file || exit; done
 	for page in $(PAGES); do \
-		install -D -m 644 man/$$page '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page || exit; done
+		install -D -m 644 man/$$page '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page && \
+		$(RELOCATE) man/$$page >'$(DESTDIR)$(mandir)'/man$${page##*.}/$$page || exit; done
 	for file in README COPYING $(EXAMPLES); do \
 		install -D -m $$(if [ -x $$file ]; then echo 755; else echo 644; fi) \
 			$$file '$(DESTDIR)$(docdir)'/$$file && \
-		sed -e 's|/usr/local/bin|$(bindir)|g' -e 's|/etc/hookline|$(sysconfdir)/hookline|g' \
+		$(RELOCATE) -e 's|/etc/hookline|$(sysconfdir)/hookline|g' \
 			$$file >'$(DESTDIR)$(docdir)'/$$file || exit; done
 
 uninstall:
 	for program in $(PROGRAMS); do rm -f '$(DESTDIR)$(bindir)'/$$program; done
+	for name in hookline $(PROGRAMS); do rm -f '$(DESTDIR)$(completiondir)'/$$name; done
 	for page in $(PAGES); do rm -f '$(DESTDIR)$(mandir)'/man$${page##*.}/$$page; done
-	for file in $(DATA); do rm -f '$(DESTDIR)$(datadir)'/$$file; done
+	for file in $(DATA) $(BRIEFS); do rm -f '$(DESTDIR)$(datadir)'/$$file; done
 	for file in README COPYING $(EXAMPLES); do rm -f '$(DESTDIR)$(docdir)'/$$file; done
 	for folder in '$(DESTDIR)$(datadir)' '$(DESTDIR)$(docdir)'; do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
+
+dist:
+	@lib/package/dist.sh hookline-$(VERSION) $(BUILD)
+
+# The package has the objects of the usual build, linked again with Debian's paths.
+deb: $(OBJECTS)
+	@rm -rf $(BUILD)/deb/root
+	@$(MAKE) -s install BUILD=$(BUILD)/deb SHARED=$(SHARED) prefix=/usr sysconfdir=/etc \
+		DESTDIR=$(BUILD)/deb/root
+	@lib/package/deb.sh $(VERSION) $(BUILD)/deb/root $(BUILD)
 
 demo: all
 	@PATH="$$PWD/$(BUILD)/bin:$$PATH" examples/demo/run
@@ -125,6 +144,13 @@ check-sanitize:
 
 check-peers: all
 	@HOOK_BUILD="$$PWD/$(BUILD)" tests/run tests/peers/*.bats
+
+# As root, with the network. The bare Debian is kept for the next time; TESTS narrows its "make check".
+DEBIAN_ROOT = build/debian
+check-release: all dist deb
+	@tests/release/bootstrap.sh '$(DEBIAN_ROOT)'
+	@HOOK_BUILD="$$PWD/$(BUILD)" DEBIAN_ROOT='$(abspath $(DEBIAN_ROOT))' TESTS='$(TESTS)' \
+		BATS_TEST_TIMEOUT=7200 tests/run tests/release/*.bats
 
 # Needs llama-server on PATH, and either LLAMA_MODEL=FILE.gguf or a python3 with the gguf package.
 check-llama: all
@@ -166,8 +192,9 @@ format:
 clean:
 	rm -rf build
 
-.PHONY: FORCE all install uninstall demo check check-sanitize check-peers check-llama bench soak fuzz \
-	format clean lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
+.PHONY: FORCE all install uninstall dist deb demo check check-sanitize check-peers check-release \
+	check-llama bench soak fuzz format clean \
+	lint lint-format lint-shell lint-python lint-manual lint-layers lint-warnings
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 -include $(OBJECTS:.o=.d)

@@ -80,7 +80,7 @@ retention)
         hook-ledger verify --keep 90d "$@"
     ;;
 */* | *.md) brief=$1 ;;
-noise | nightly | health) brief=${0%/*}/../share/doc/hookline/cron/$1.md ;;
+noise | nightly | health) brief=${0%/*}/../share/hookline/briefs/$1.md ;;
 *) misuse "no patrol is called $1" ;;
 esac
 if [ ! -f "$brief" ] || [ ! -s "$brief" ] || [ ! -r "$brief" ]; then

@@ -36,6 +36,25 @@ reuse_objects() {
     run -64 ./configure --nonsense
 }
 
+@test "make dist gives the same bytes whatever the files' times and modes, and again from the tarball" {
+    local tarball name
+    copy_sources
+    mkdir -p build tests/__pycache__
+    touch build/left-over tests/__pycache__/x.pyc
+    tarball=$(SOURCE_DATE_EPOCH=1700000000 make dist)
+    name=$(basename "$tarball" .tar.gz)
+    equal "hook-run (${name/-/) }" "$(hook-run --version)"
+    mv "$tarball" ../first
+    equal "$(tar -tf ../first | cut -d/ -f2 | uniq | paste -sd' ')" 'COPYING Makefile README bin configure cron examples lib man'
+
+    chmod -R go= . && touch README
+    cmp ../first "$(SOURCE_DATE_EPOCH=1700000000 make dist)"
+    tar -xf ../first
+    diff -r --no-dereference lib "$name/lib"
+    cd "$name"
+    cmp ../../first "$(env -u SOURCE_DATE_EPOCH make dist)"
+}
+
 @test "installed under a prefix, it works with the sources gone, and uninstalls cleanly" {
     top=$PWD
     copy_sources
@@ -44,11 +63,14 @@ reuse_objects() {
     make install DESTDIR="$top/staged" >/dev/null
     cp -R "$top/staged$top/the prefix" "$top/the prefix"
     make uninstall DESTDIR="$top/staged" >/dev/null
-    equal "$(find "$top/staged" -type f)" ""
+    equal "$(find "$top/staged" ! -type d)" ""
     cd "$top"
     rm -r source
 
     for program in "the prefix"/bin/*; do [ -f "the prefix/share/man/man1/${program##*/}.1" ]; done
+    for program in "the prefix"/bin/*; do
+        bash -c '. "$1/$2" && complete -p "$2"' - "the prefix/share/bash-completion/completions" "${program##*/}"
+    done
     grep -qF "$top/the prefix/bin/hook-run" "the prefix/share/doc/hookline/cron/crontab"
     mkdir -p etc/hookline
     echo "state = $top/installed-state" >etc/hookline/hookline.conf

@@ -35,8 +35,8 @@ bool check_door(struct exam *exam, struct error *error) {
             exam_find(exam, RESULT_FAIL, address, "%s", error->message),
             error->status == EX_TEMPFAIL
                 ? "Mend that; until then it turns alerts away or cannot pass them on."
-                : "No alert can arrive. Add the lines of \"hook-ledger init\" to inetd.conf and "
-                  "reload inetd, or see hook-recv(1); or correct the address in [recv].");
+                : "No alert can arrive. Start the door as \"hook-ledger init\" says, or see "
+                  "hook-recv(1); or correct the address in [recv].");
     return true;
 }
 

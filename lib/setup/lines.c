@@ -16,6 +16,8 @@
 #define SHIPPED_PROGRAMS "/usr/local/bin"
 #define SHIPPED_CONFIG "/etc/hookline/hookline.conf"
 
+enum { NOTE_LIMIT = 4096 };
+
 static const unsigned char shipped_crontab[] = {
 #include "setup/crontab.conf.inc"
     0};
@@ -143,7 +145,19 @@ static void add_alertmanager(struct buffer *out, const json_t *pieces) {
                   field_text(pieces, "last_route"), field_text(pieces, "receiver"));
 }
 
-void lines_add_text(struct buffer *out, const json_t *record, const struct site *site) {
+/* A package that starts the door and the sweep says so in a file, or they would be added twice. */
+static bool add_packagers_note(struct buffer *out, const struct site *site) {
+    AUTO_FREE char *packaged = config_system_path(), *path = path_shipped("launched");
+    AUTO_BUFFER note = {0};
+    struct error not_packaged;
+    if (!text_is(site->config->path, packaged) ||
+        !file_read_text(path, NOTE_LIMIT, &note, &not_packaged))
+        return false;
+    buffer_printf(out, "\n%s", buffer_text(&note));
+    return true;
+}
+
+static void add_launchers(struct buffer *out, const json_t *record, const struct site *site) {
     const char *inetd = field_text(record, "inetd");
     if (*inetd != '\0')
         buffer_printf(out,
@@ -155,12 +169,18 @@ void lines_add_text(struct buffer *out, const json_t *record, const struct site 
                              "other ways to start the door.\n");
     buffer_printf(out, "\n### Add to the crontab of %s.\n\n%s", site->user,
                   field_text(record, "crontab"));
+}
+
+void lines_add_text(struct buffer *out, const json_t *record, const struct site *site) {
+    const bool packaged = add_packagers_note(out, site);
+    if (!packaged)
+        add_launchers(out, record, site);
     add_alertmanager(out, json_object_get(record, "alertmanager"));
     AUTO_BUFFER config = {0};
     words_add_quoted(&config, site->config->path);
     buffer_printf(out, "\n### Then give it a [channel], and run: hook-ledger -c %s doctor\n",
                   config.data);
-    if (strstr(inetd, " hook-board ") != NULL)
+    if (!packaged && strstr(field_text(record, "inetd"), " hook-board ") != NULL)
         buffer_printf(out,
                       "### To sign in at http://127.0.0.1:%ld/, run: hook-board -c %s issue NAME\n",
                       site->port + 1, config.data);

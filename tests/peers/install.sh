@@ -11,6 +11,7 @@ servers="$servers prometheus" # For promtool.
 installed='libbsd0 libevent-2.1-7 libnsl2 libpcre2-8-0 libsystemd0 libtirpc3 libwrap0 netbase'
 installed="$installed chromium iproute2 openssl python3-aiosmtpd sudo time wrk"
 installed="$installed clang-14 pre-commit shellcheck yamllint" # For hook-check.
+installed="$installed debootstrap dpkg-dev git"
 command -v node >/dev/null || installed="$installed nodejs"
 command -v npm >/dev/null || installed="$installed npm"
 command -v systemd-socket-activate >/dev/null || installed="$installed systemd"
@@ -26,6 +27,11 @@ chown _apt "$downloads"
 (cd "$downloads" && apt-get download -q $servers)
 mkdir -p "$peers"
 for package in "$downloads"/*.deb; do dpkg -x "$package" "$peers"; done
+
+# What our own package depends on, for package.bats to install in a scratch root.
+rm -rf "$peers/packages"
+(cd "$downloads" && apt-get download -q cron-daemon-common tcpd update-inetd && mkdir "$peers/packages" &&
+    cp cron*.deb openbsd-inetd_*.deb tcpd_*.deb update-inetd_*.deb "$peers/packages")
 
 # Debian's Alertmanager looks for its templates at one fixed path. A relative path of the same length
 # in its place lets it run from build/peers, with nothing put under /usr.
