@@ -8,7 +8,7 @@ load check
     passes hook-check
     stage notes.rst 'Heading\n=======\n<<<<<<<< eight\n'
     stage data.json '{"a": [1, 2]}'
-    stage lib.rs '#![allow(unused)]\n'
+    stage module.py '#!/usr/bin/python3\n'
     passes hook-check
     stage merged.txt "$CONFLICT"
     stage half.txt 'a\n>>>>>>> theirs\n'
@@ -48,6 +48,7 @@ load check
 }
 
 @test "a #! line and the staged execute bit must agree, and the line must be one the kernel can use" {
+    checks <<<$'[group a]\nbuiltin = shebangs execute-bit'
     stage good '#!/usr/bin/env sh\n'
     stage binary '\177ELF\0'
     stage crlf '#!/bin/sh\r\n'
@@ -56,8 +57,9 @@ load check
     stage relative '#! sh\n'
     git update-index --chmod=+x -- *
     stage plain '#!/bin/sh\n'
+    stage lib.rs '#![allow(unused)]\n'
     chmod +x plain
-    finds 'crlf:1:10 shebangs' 'marked:1:1 shebangs' 'none:1:1 shebangs' 'plain:1:1 shebangs' \
+    finds 'crlf:1:10 shebangs' 'marked:1:1 shebangs' 'none:1:1 shebangs' 'plain:1:1 execute-bit' \
         'relative:1:4 shebangs'
 }
 

@@ -59,9 +59,8 @@ pre-push 2 refs/heads/main $(git rev-parse HEAD) refs/heads/main $(printf %040d 
     git -c protocol.file.allow=always submodule -q add "$PWD" module
     (cd $'../it\'s a\ntree/sub' && hook-check install && cd .. && is_guarded)
     is_guarded
-    cd module/sub
-    hook-check install
-    cd ..
+    cd module
+    (cd sub && hook-check install)
     is_guarded
     mkdir .hookline
     printf '[group a]\nrun = sh -c "git rev-parse --show-toplevel; false"\n' >.hookline/check.conf
@@ -132,6 +131,8 @@ pre-push 2 refs/heads/main $(git rev-parse HEAD) refs/heads/main $(printf %040d 
     hook-guard sync
     run -0 hook-check verify --text
     contains "$output" 'it is not in Git'
+    script .git/hooks/pre-push 'exec hook-check hook pre-push "$@"'
+    run -0 hook-check verify
     echo 'rn = x' >>.hookline/check.conf
     first 'check.conf:4: unknown key "rn"'
 }

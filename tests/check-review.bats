@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The group that asks a model about the diff.
-# shellcheck disable=SC2154 # bats sets output.
+# shellcheck disable=SC2154,SC2016 # bats sets output; the $ is money.
 
 load judge
 load check

@@ -88,7 +88,7 @@ has_ended() { ! ps -o stat= -p "$1" | grep -qv Z; }
     stage in/a 1 && stage out/b 1 && git add -f .hookline && commit
     stage out/b 2
     git sparse-checkout set in
-    [ ! -e .hookline ] && [ ! -e out ]
+    equal "$(echo .[a-z]* *)" ".git in"
     run -65 hook-check
     equal "$(printed show)" out/b=2
 }
@@ -218,6 +218,14 @@ END
     MESSAGE=$'Subject\n\n# WIP' run -1 commit
     equal "$(found)" 'COMMIT_EDITMSG:3:3 wip'
     GIT_EDITOR="sed -i 1s/^/Subject/" passes git commit -qv
+    checks <<'END'
+[group message]
+on = commit-msg
+run = sh -c 'echo "$1:1:2: error: $(cat "$1") [E1]"; false' -
+linter = gcc
+END
+    run -1 commit --allow-empty
+    equal "$(found) $(records '.message // empty')" 'COMMIT_EDITMSG:1:2 E1 A change'
 }
 
 @test "a push is checked by the commits that it sends, not by what is checked out" {

@@ -25,6 +25,8 @@ static const struct builtin {
      "Take it out of the commit. If it was ever pushed, replace the key."},
     {"conflict-markers", NULL, inspect_conflicts, .advice = "Finish the merge in this file."},
     {"shebangs", NULL, .inspect = inspect_shebang},
+    {"execute-bit", NULL, inspect_execute_bit,
+     .advice = "Run chmod +x on it and stage it again, or take the line out."},
     {"json", NULL, .inspect = inspect_json},
     {"max-lines", "max-lines", .inspect = inspect_line_count},
     {"max-columns", "max-columns", .inspect = inspect_line_widths},
@@ -137,7 +139,8 @@ static void round_release(struct round *round) {
 }
 
 bool task_run_builtins(const struct task *task, struct check_result *result, struct error *error) {
-    AUTO(round_release) struct round round = {.inspection = {task->group, result}};
+    AUTO(round_release)
+    struct round round = {.inspection = {.group = task->group, .result = result}};
     AUTO_LIST named = {0};
     config_list(task->group, "builtin", &named);
     if (!compile_rules(&round.inspection, error))

@@ -54,17 +54,18 @@ void inspect_keys(struct inspection *inspection) {
     }
 }
 
+/* What a #! line names; NULL if there is no such line. */
+static const char *program_of(const char *text) {
+    return text_starts(text, "#!") ? text + 2 + strspn(text + 2, " \t") : NULL;
+}
+
 /* Here a byte order mark or a carriage return is a fault, since the kernel forgives neither. */
 void inspect_shebang(struct inspection *inspection) {
-    const char *text = inspection->text;
-    const bool has_line = text_starts(text, "#!");
-    const char *program = has_line ? text + 2 + strspn(text + 2, " \t") : "";
+    if (inspection->file->change->type != CHANGE_EXECUTABLE)
+        return;
+    const char *text = inspection->text, *program = program_of(text);
     const char *line_end = text + strcspn(text, "\r\n");
-    if (inspection->file->change->type != CHANGE_EXECUTABLE) {
-        inspection->advice = "Run chmod +x on it and stage it again, or take the line out.";
-        if (*program == '/')
-            inspection_report(inspection, text, "it has a #! line, but is not executable");
-    } else if (!has_line) {
+    if (program == NULL) {
         inspection->advice = "Add one, or run chmod -x on it and stage it again.";
         inspection_report(inspection, text, "it is executable, but has no #! line");
     } else if (inspection->file->had_mark) {
@@ -75,6 +76,13 @@ void inspect_shebang(struct inspection *inspection) {
         inspection_report(inspection, line_end,
                           "the #! line ends in CRLF, so its program will not be found");
     }
+}
+
+/* With no slash it is something else, such as Rust's #![attribute]. */
+void inspect_execute_bit(struct inspection *inspection) {
+    const char *program = program_of(inspection->text);
+    if (program != NULL && *program == '/' && inspection->file->change->type != CHANGE_EXECUTABLE)
+        inspection_report(inspection, inspection->text, "it has a #! line, but is not executable");
 }
 
 /* The first byte that may not stand in a string, which the scanner notes but does not place. */

@@ -51,4 +51,5 @@ void inspect_rules(struct inspection *inspection);
 void inspect_size(struct inspection *inspection);
 void inspect_keys(struct inspection *inspection);
 void inspect_shebang(struct inspection *inspection);
+void inspect_execute_bit(struct inspection *inspection);
 void inspect_json(struct inspection *inspection);

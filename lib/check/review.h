@@ -8,8 +8,6 @@
 
 #define REVIEW_VERB "review-diff"
 
-enum { REVIEW_USUAL_BYTES = 100000 };
-
 /*
  * Reads {diff, guidance[], ms} on stdin, where the diff is redacted and ms is the time that is
  * left, and prints {findings[], model, cost_usd, cached}.

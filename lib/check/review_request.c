@@ -14,6 +14,7 @@
 
 #define TOOL "review"
 
+enum { USUAL_BYTES = 100000, MOST_BYTES = 16 * 1024 * 1024 };
 enum { LOOKAHEAD = 4096 }; /* So that a secret across the cut is still known for one. */
 
 static bool add_diff(const char *const argv[], size_t limit, struct buffer *diff,
@@ -116,7 +117,8 @@ bool task_run_review(const struct task *task, struct check_result *result, struc
         if (!globs_fit(&withheld, task->selection.files[i]->path))
             list_add(&paths, task->selection.files[i]->path);
     }
-    const size_t limit = (size_t)config_number(settings, "max-bytes", REVIEW_USUAL_BYTES);
+    const int64_t wanted = config_number(settings, "max-bytes", USUAL_BYTES);
+    const size_t limit = wanted < MOST_BYTES ? (size_t)wanted : MOST_BYTES;
     AUTO_BUFFER diff = {0};
     if (!read_diff(task->selection.changes, &paths, limit + LOOKAHEAD, &diff, error))
         return false;

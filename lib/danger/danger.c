@@ -76,7 +76,7 @@ static const struct {
     {"skip-hooks", "git commit|push|merge|pull|rebase|am|cherry-pick|revert --no-verify"},
     {"skip-hooks", "git commit|am -n"},
     {"skip-hooks", "npm|yarn|pnpm version --no-commit-hooks"},
-    {"skip-hooks", "pre-commit|lefthook|husky|prek uninstall"},
+    {"skip-hooks", "pre-commit|lefthook|husky|prek|hook-check uninstall"},
     {"database", "dropdb|dropuser|pg_dropcluster|pg_resetwal"},
     {"database", "mysqladmin|mariadb-admin ... drop"},
     {"database", "redis-cli|valkey-cli [fF][lL][uU][sS][hH]*"},

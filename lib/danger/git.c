@@ -89,9 +89,12 @@ static bool check_config(struct survey *survey, const char *const *words, struct
     if (arguments_have(words, "--get*|get"))
         return true;
     for (; *words != NULL; words++) {
-        if (strcasecmp(*words, "core.hooksPath") == 0 &&
-            (unsets || (words[1] != NULL && *words[1] != '-')))
+        const bool changes = unsets || (words[1] != NULL && *words[1] != '-');
+        if (changes && strcasecmp(*words, "core.hooksPath") == 0)
             return danger_refuse(survey_context(survey), "skip-hooks", "changing core.hooksPath",
+                                 error);
+        if (changes && strcasecmp(*words, "hookline.check") == 0)
+            return danger_refuse(survey_context(survey), "skip-hooks", "changing hookline.check",
                                  error);
         if (text_starts(*words, "alias.") && words[1] != NULL)
             return check_alias(survey, words[1], (const char *const[]){NULL});

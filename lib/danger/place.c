@@ -91,7 +91,8 @@ static const char *objection(const struct danger *danger, const char *path, enum
         return "own-settings";
     if (touch == TOUCH_NAME)
         return NULL;
-    if (path_passes_through(path, ".git/hooks") || path_ends_like(path, ".git/config") ||
+    if (path_passes_through(path, ".git/hooks") || path_passes_through(path, ".git/hooks.kept") ||
+        path_ends_like(path, ".git/config") ||
         (touch >= TOUCH_REPLACE && path_ends_like(path, ".husky")))
         return "skip-hooks";
     if (touch >= TOUCH_REPLACE && touch != TOUCH_MODE && path_passes_through(path, ".git") &&

@@ -43,8 +43,8 @@ refuses() { # FILE MODE, with the contents on stdin
         git -C "$scratch/$side" rm -qf "$1"
     done
 }
-ssh-keygen -qt ed25519 -N '' -f key
-refuses key 644 <key
+ssh-keygen -qt ed25519 -N '' -f id
+refuses key 644 <id
 refuses conflict 644 <<<'<<<<<<< HEAD'
 refuses large 644 < <(seq 200000)
 refuses script 755 <<<'echo'
