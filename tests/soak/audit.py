@@ -45,6 +45,8 @@ class Evidence:
         # A request that hung was read, so its card may well have been shown.
         self.shown = [card for card in self.posted if card["reply"] in ("200", "hang")]
         self.deliveries = grouped(self.ledger["delivery"], lambda it: (it["channel"], it["card"]))
+        self.dead_on_pager = {it["episode"] for it in self.ledger["delivery"] if "episode" in it
+                              and (it["channel"], it["state"]) == ("pager", "dead")}
         self.tally = collections.Counter()
 
     def lines(self, name):
@@ -90,10 +92,8 @@ def every_acknowledged_alert_was_judged(evidence):
 
 def the_pager_was_told_the_truth(evidence):
     """Going by the sender and the chat alone, but for the hosts of which a card died."""
-    dead = {delivery.get("episode") for delivery in evidence.ledger["delivery"]
-            if delivery["channel"] == "pager" and delivery["state"] == "dead"}
     excused = {event["labels"]["instance"] for event in evidence.ledger["event"]
-               if event["episode"] is not None and event["episode"] in dead}
+               if event["episode"] in evidence.dead_on_pager}
     cards = grouped((card for card in evidence.shown if card["channel"] == "pager"
                      and card["kind"] in ("verdict", "recovery", "expiry")),
                     lambda card: card["labels"]["instance"])
@@ -114,8 +114,9 @@ def open_criticals_are_still_nagged_about(evidence):
     cards = grouped((card for card in evidence.posted if card["channel"] == "pager"
                      and card.get("level") == "critical"), lambda card: card["episode"])
     for episode, told in cards.items():
-        if not any(card["kind"] in ("recovery", "expiry")
-                   or card["kind"] == "reminder" and card["at"] > calm for card in told):
+        ended = any(card["kind"] in ("recovery", "expiry") for card in told)
+        reminded = any(card["kind"] == "reminder" and card["at"] > calm for card in told)
+        if not (ended or reminded or episode in evidence.dead_on_pager):
             yield f"episode {episode} is open, and had no reminder"
 
 
@@ -156,25 +157,30 @@ def every_card_was_sent_or_is_dead(evidence):
                             for channel in CHANNELS if (channel, record["id"]) not in ended)
 
 
+def unrecorded_sends(requests, deliveries):
+    """How many of a card's 200s are neither on record as sent, nor came too late for its sender."""
+    replies = collections.Counter(request["reply"] for request in requests)
+    sent = sum(delivery["state"] == "sent" for delivery in deliveries)
+    timeouts = sum("Timeout" in delivery.get("error", "") for delivery in deliveries)
+    return max(0, replies["200"] - sent - max(0, timeouts - replies["hang"]))
+
+
 def cards_were_repeated_only_for_a_reason(evidence):
-    """Each 200 must be on record as sent or as timed out, or else a fault came right after it."""
+    """A channel has one card in flight, so a fault explains one: the last before it struck."""
     for channel in CHANNELS:
         spans = evidence.excuses({"notify", "courier"}, 1)
         posted = [card for card in evidence.posted if card["channel"] == channel]
-        for card, following in zip(posted, posted[1:] + [{"at": float("inf")}]):
-            card["until"] = following["at"] + LAG
-        unrecorded = []
+        owed = {}
         for card, requests in grouped(posted, lambda card: card["id"]).items():
-            accepted = [request for request in requests if request["reply"] == "200"]
-            known = sum(delivery["state"] == "sent" or "timed out" in delivery.get("error", "")
-                        for delivery in evidence.deliveries[channel, card])
-            unrecorded += accepted[:max(0, len(accepted) - known)]
+            owed[card] = unrecorded_sends(requests, evidence.deliveries[channel, card])
+            evidence.tally["cards repeated after a crash"] += owed[card]
             evidence.tally["cards repeated after a hang"] += sum(
                 request["reply"] == "hang" for request in requests[:-1])
-        for card in sorted(unrecorded, key=lambda card: card["at"]):
-            evidence.tally["cards repeated after a crash"] += 1
-            if not excuse(spans, card["at"], card["until"]):
-                yield f"{card['id']} was sent to {channel} at {card['at']:.1f}, and again"
+        for card, following in zip(posted, posted[1:] + [{"at": float("inf")}]):
+            if card["reply"] == "200" and owed[card["id"]] > 0:
+                owed[card["id"]] -= excuse(spans, card["at"], following["at"] + LAG)
+        yield from (f"{card} was sent to {channel} {count} more times than faults explain"
+                    for card, count in owed.items() if count > 0)
 
 
 def model_calls_were_repeated_only_for_a_reason(evidence):

@@ -26,7 +26,7 @@ SETTLING_STEP, SETTLING_STEPS = 20 * MINUTE, 6
 
 QUEUES = {"outbox": ["hook-notify", "list"], "runs": ["hook-probe", "list"],
           "proposals": ["hook-approve", "list", "-a"]}
-AT_REST = {"outbox": {"dead"}, "runs": {"done", "failed", "refused"},
+AT_REST = {"outbox": {"dead"}, "runs": {"done", "failed", "refused", "dropped"},
            "proposals": {"waiting", "ended", "replaced", "duplicate", "verified"}}
 
 
