@@ -19,18 +19,10 @@ static struct {
 } options;
 
 static bool listen_on_addresses(struct entrances *entrances, struct error *error) {
-    for (size_t i = 0; i < options.addresses.count; i++) {
-        if (!entrances_listen(entrances, options.addresses.items[i], error))
-            return false;
-    }
-    for (size_t i = 0; i < entrances->count; i++)
-        complain("listening on %s", address_of_listener(entrances->listeners[i]).text);
+    if (!entrances_listen_all(entrances, &options.addresses, error))
+        return false;
+    entrances_announce(entrances);
     return true;
-}
-
-static bool check_configured(const struct settings *settings, struct error *error) {
-    return settings->config != NULL ||
-           fail(error, settings->fault.status, "%s", settings->fault.message);
 }
 
 /* A launcher's client is served even with no configuration, or we would be started in a loop. */
@@ -41,9 +33,9 @@ static bool run_server(const struct invocation *invocation, struct error *error)
     stop_catch();
     site_open(&site, invocation->config_path, launched);
     return (launched ? entrances_inherit(&entrances, error)
-                     : check_configured(&site.settings, error) &&
+                     : settings_require(&site.settings, error) &&
                            listen_on_addresses(&entrances, error)) &&
-           http_serve(&entrances, &site.service, error) && check_configured(&site.settings, error);
+           http_serve(&entrances, &site.service, error) && settings_require(&site.settings, error);
 }
 
 static bool open_tokens(struct ledger **ledger, const struct config *config, enum ledger_mode mode,

@@ -28,18 +28,13 @@ static void report_faults(struct door *door) {
 }
 
 static bool serve_addresses(struct door *door, struct error *error) {
-    if (door->settings.config == NULL)
-        return fail(error, door->settings.fault.status, "%s", door->settings.fault.message);
     AUTO_ENTRANCES entrances = {0};
-    for (size_t i = 0; i < addresses.count; i++) {
-        if (!entrances_listen(&entrances, addresses.items[i], error))
-            return false;
-    }
-    if (!local_listen(&entrances, door->settings.config, error))
+    if (!settings_require(&door->settings, error) ||
+        !entrances_listen_all(&entrances, &addresses, error) ||
+        !local_listen(&entrances, door->settings.config, error))
         return false;
     report_faults(door);
-    for (size_t i = 0; i < entrances.count; i++)
-        complain("listening on %s", address_of_listener(entrances.listeners[i]).text);
+    entrances_announce(&entrances);
     return http_serve(&entrances, &door->service, error);
 }
 
@@ -48,10 +43,8 @@ static bool serve_addresses(struct door *door, struct error *error) {
  */
 static bool serve_inherited(struct door *door, struct error *error) {
     AUTO_ENTRANCES entrances = {0};
-    if (!entrances_inherit(&entrances, error) || !http_serve(&entrances, &door->service, error))
-        return false;
-    return door->settings.config != NULL ||
-           fail(error, door->settings.fault.status, "%s", door->settings.fault.message);
+    return entrances_inherit(&entrances, error) && http_serve(&entrances, &door->service, error) &&
+           settings_require(&door->settings, error);
 }
 
 static bool run_door(const struct invocation *invocation, struct error *error) {

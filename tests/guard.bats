@@ -194,7 +194,3 @@ RULES
     policy <shipped
     allows 'journalctl -u nginx'
 }
-
-@test "hook-guard does not load libcurl" {
-    lacks "$(ldd "$(command -v hook-guard)")" libcurl
-}

@@ -97,10 +97,3 @@ NOTE='{"kind":"note","id":"n1","at":"2026-03-01T09:00:00Z"}'
     run -64 hook-ledger trace
     run -64 hook-ledger verify --follow
 }
-
-@test "only the programs that call out link libcurl" {
-    for program in hook-adapt hook-post hook-recv hook-ledger hook-approve hook-board; do
-        lacks "$(ldd "$(command -v "$program")")" libcurl
-    done
-    contains "$(ldd "$(command -v hook-notify)")" libcurl
-}

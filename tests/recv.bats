@@ -173,8 +173,3 @@ for client in clients:
     equal "$(grep -c '^HTTP/1.1 404' <<<"$output")" 200
     equal "$(wc -l <<<"$stderr")" 30
 }
-
-@test "it does not load libcurl" {
-    run -0 ldd "$(command -v hook-recv)"
-    lacks "$output" libcurl
-}

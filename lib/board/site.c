@@ -10,8 +10,6 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_TIMEOUT (10 * SECOND)
-#define DEFAULT_IDLE MINUTE
 #define DEFAULT_SESSION_LIFE (30 * DAY)
 #define ADDRESS_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~%=&?+"
 
@@ -228,10 +226,7 @@ static void answer(void *site, struct http_exchange *const *batch, size_t count)
 }
 
 static void refresh(struct site *site) {
-    settings_refresh(&site->settings);
-    site->service.timeout = settings_duration(&site->settings, "timeout", DEFAULT_TIMEOUT);
-    if (site->exits_when_idle)
-        site->service.idle = settings_duration(&site->settings, "idle", DEFAULT_IDLE);
+    settings_follow(&site->settings, &site->service, site->exits_when_idle);
 }
 
 static enum http_admission admit(void *site, struct http_exchange *exchange) {

@@ -1,7 +1,7 @@
 /* The keys of an MCP server; see hookline-mcp(5). */
 #include "config/keys.h"
 
-#include "sandbox/openings.h"
+#include "base/endpoint.h"
 
 #include <string.h>
 
@@ -32,7 +32,7 @@ static bool check_server(const struct config_section *section, struct error *err
         }
     }
     for (size_t i = 0; i < endpoints.count; i++) {
-        if (!openings_check_endpoint(endpoints.items[i], error))
+        if (!endpoint_check(endpoints.items[i], error))
             return config_blame(section, "connect", error);
     }
     if (config_duration(section, "start-timeout", 1) > 0)

@@ -1,9 +1,9 @@
 /* The keys of a work node; see hookline-work(7). */
 #include "config/keys.h"
 
+#include "base/endpoint.h"
 #include "base/text.h"
 #include "config/work.h"
-#include "sandbox/openings.h"
 
 const struct key_spec work_keys[] = {
     {.name = "name", .type = VALUE_TEXT},
@@ -35,7 +35,7 @@ static bool check_openings(const struct config_section *work, struct error *erro
     AUTO_LIST endpoints = {0};
     config_list(work, "connect", &endpoints);
     for (size_t i = 0; i < endpoints.count; i++) {
-        if (!openings_check_endpoint(endpoints.items[i], error))
+        if (!endpoint_check(endpoints.items[i], error))
             return config_blame(work, "connect", error);
     }
     config_foreach_value (entry, work, "env") {

@@ -1,8 +1,8 @@
 /* The keys of the investigator; see hook-probe(1) and hookline-sandbox(7). */
 #include "config/keys.h"
 
+#include "base/endpoint.h"
 #include "base/text.h"
-#include "sandbox/openings.h"
 
 #define SHIPPED_CHECKS "kubernetes sudo docker"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -69,7 +69,7 @@ static bool check_sandbox(const struct config_section *probe, struct error *erro
         AUTO_LIST endpoints = {0};
         list_split(&endpoints, entry->value, "\n");
         for (size_t i = 0; i < endpoints.count; i++) {
-            if (!openings_check_endpoint(endpoints.items[i], error))
+            if (!endpoint_check(endpoints.items[i], error))
                 return blame_entry(probe->config, entry, error);
         }
     }

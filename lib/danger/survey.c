@@ -39,76 +39,13 @@ const char *survey_join(struct survey *survey, const char *const *words, const c
     return survey_format(survey, "%s", buffer_text(&text));
 }
 
-static void remember(struct survey *survey, const char *name, const char *value,
-                     const struct command *body) {
-    struct variable *variable = arena_take(&survey->arena, sizeof *variable);
-    *variable = (struct variable){name, value, body, survey->scope.variables};
-    survey->scope.variables = variable;
-}
-
-void survey_bind(struct survey *survey, const char *name, const char *value) {
-    remember(survey, name, value, NULL);
-}
-
-bool survey_bind_word(struct survey *survey, const char *word) {
-    const size_t length = name_length(word);
-    if (length == 0 || word[length] != '=')
-        return false;
-    survey_bind(survey, arena_copy(&survey->arena, word, length), word + length + 1);
-    return true;
-}
-
-void survey_bind_arguments(struct survey *survey, const char *const *words) {
-    static const char *const names[] = {"1", "2", "3", "4", "5", "6", "7", "8", "9"};
-    survey_bind(survey, "@", survey_join(survey, words, FIELD_BREAK));
-    survey_bind(survey, "*", survey_join(survey, words, " "));
-    for (size_t i = 0; i < COUNT(names); i++)
-        survey_bind(survey, names[i], *words != NULL ? *words++ : HOLE_ANY);
-}
-
-static const struct variable *find(const struct survey *survey, const char *name,
-                                   bool is_function) {
-    const struct variable *variable = survey->scope.variables;
-    while (variable != NULL &&
-           ((variable->body != NULL) != is_function || !text_is(variable->name, name)))
-        variable = variable->older;
-    return variable;
-}
-
-const char *survey_lookup(const struct survey *survey, const char *name) {
-    const struct variable *variable = find(survey, name, false);
-    return variable != NULL ? variable->value : NULL;
-}
-
-/* Kept among the variables, under the whole path. */
-const char *survey_contents(const struct survey *survey, const char *path) {
-    AUTO_FREE char *whole = path_tidy(survey->scope.folder, path);
-    return survey_lookup(survey, whole);
-}
-
-const char *survey_variable(const struct survey *survey, const char *name) {
-    const char *value = survey_lookup(survey, name);
-    return value != NULL ? value : "";
-}
-
 void *survey_context(const struct survey *survey) {
     return survey->surveyor->context;
-}
-
-const char *survey_folder(const struct survey *survey) {
-    return survey->scope.folder;
 }
 
 long survey_offset(const struct survey *survey, struct span source) {
     const uintptr_t offset = (uintptr_t)source.text - (uintptr_t)survey->source.text;
     return offset < survey->source.length ? (long)offset : -1;
-}
-
-void survey_move(struct survey *survey, const char *folder) {
-    AUTO_FREE char *tidy = path_tidy(survey->scope.folder, folder);
-    survey_bind(survey, "OLDPWD", survey->scope.folder);
-    survey->scope.folder = survey_format(survey, "%s", tidy);
-    survey_bind(survey, "PWD", survey->scope.folder);
 }
 
 static bool call_function(struct survey *survey, const struct command *body,
@@ -143,14 +80,13 @@ bool survey_fields(struct survey *survey, const struct fields *fields, size_t fr
                               .sources = fields->sources + from,
                               .count = fields->count - from,
                               .input = survey->input,
-                              .is_filter = survey->is_filter,
-                              .is_wrapped = is_wrapped};
-    const struct variable *function = is_wrapped ? NULL : find(survey, step.words[0], true);
+                              .is_filter = survey->is_filter};
+    const struct command *function = is_wrapped ? NULL : survey_function(survey, step.words[0]);
     survey->depth++;
     bool walked = survey_spend(survey, 64 + step.count) &&
                   survey->surveyor->run(survey, &step, survey->error);
     survey->output = survey_output(survey, &step);
-    walked = walked && (function != NULL ? call_function(survey, function->body, step.words + 1)
+    walked = walked && (function != NULL ? call_function(survey, function, step.words + 1)
                                          : survey_inside(survey, &step));
     survey->depth--;
     return walked;
@@ -268,7 +204,7 @@ static bool walk_for(struct survey *survey, const struct command *loop) {
 
 /* Its body is surveyed here too, since it may be called in a way that cannot be seen. */
 static bool walk_function(struct survey *survey, const struct command *function) {
-    remember(survey, function->name, NULL, function->children);
+    survey_define(survey, function->name, function->children);
     const struct scope outer = survey->scope;
     const bool walked =
         call_function(survey, function->children, (const char *const[]){HOLE_NAME, NULL});

@@ -21,7 +21,6 @@ struct step {
     size_t count;
     const char *input; /* What it is given on stdin. */
     bool is_filter;    /* Another command, or a file, takes its output. */
-    bool is_wrapped;
 };
 
 /* A callback that returns false ends the survey, and has left the reason in error. */

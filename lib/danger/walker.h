@@ -55,10 +55,7 @@ void fields_split(struct survey *survey, struct fields *fields, const char *text
 bool survey_expand_text(struct survey *survey, const struct part *parts, const char **text);
 bool survey_expand_words(struct survey *survey, const struct word *words, struct fields *fields);
 
-/* survey.c */
-bool survey_spend(struct survey *survey, size_t amount);
-const char *survey_format(struct survey *survey, const char *format, ...) PRINTF_LIKE(2, 3);
-const char *survey_join(struct survey *survey, const char *const *words, const char *separator);
+/* scope.c */
 void survey_bind(struct survey *survey, const char *name, const char *value);
 bool survey_bind_word(struct survey *survey, const char *word); /* Says whether it is NAME=VALUE. */
 void survey_bind_arguments(struct survey *survey, const char *const *words);
@@ -66,6 +63,13 @@ const char *survey_lookup(const struct survey *survey, const char *name); /* NUL
 /* What the command itself has put in a file, or NULL. */
 const char *survey_contents(const struct survey *survey, const char *path);
 void survey_move(struct survey *survey, const char *folder);
+void survey_define(struct survey *survey, const char *name, const struct command *body);
+const struct command *survey_function(const struct survey *survey, const char *name); /* Or NULL. */
+
+/* survey.c */
+bool survey_spend(struct survey *survey, size_t amount);
+const char *survey_format(struct survey *survey, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *survey_join(struct survey *survey, const char *const *words, const char *separator);
 bool survey_subshell(struct survey *survey, const struct command *command);
 bool survey_eval(struct survey *survey, const char *text); /* In this shell. */
 

@@ -13,8 +13,6 @@
 #include "job/runs.h"
 #include "json/emit.h"
 
-#define DEFAULT_TIMEOUT (10 * SECOND)
-#define DEFAULT_IDLE MINUTE
 #define HOOK_PATH "/hook/"
 #define BEAT_PATH "/beat/"
 #define NO_SUCH_PATH "no such path; post to " HOOK_PATH "SOURCE"
@@ -229,10 +227,7 @@ static bool check_method(const struct route *route, struct http_exchange *exchan
 }
 
 static void refresh(struct door *door) {
-    settings_refresh(&door->settings);
-    door->service.timeout = settings_duration(&door->settings, "timeout", DEFAULT_TIMEOUT);
-    if (door->exits_when_idle)
-        door->service.idle = settings_duration(&door->settings, "idle", DEFAULT_IDLE);
+    settings_follow(&door->settings, &door->service, door->exits_when_idle);
 }
 
 static enum http_admission admit(void *state, struct http_exchange *exchange) {

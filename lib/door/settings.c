@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 
 #define READING_INTERVAL SECOND
+#define DEFAULT_TIMEOUT (10 * SECOND)
+#define DEFAULT_IDLE MINUTE
 
 static void discard(struct config *config) {
     config_release(config);
@@ -31,7 +33,7 @@ static bool can_read_again(const struct config *config) {
            (stat(config->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0);
 }
 
-void settings_refresh(struct settings *settings) {
+static void refresh(struct settings *settings) {
     if (clock_elapsed() < settings->next_reading)
         return;
     settings->next_reading = clock_elapsed() + READING_INTERVAL;
@@ -75,4 +77,17 @@ int64_t settings_duration(const struct settings *settings, const char *key, int6
     if (settings->config == NULL)
         return absent;
     return config_duration(config_find(settings->config, "recv", ""), key, absent);
+}
+
+void settings_follow(struct settings *settings, struct http_service *service,
+                     bool exits_when_idle) {
+    refresh(settings);
+    service->timeout = settings_duration(settings, "timeout", DEFAULT_TIMEOUT);
+    if (exits_when_idle)
+        service->idle = settings_duration(settings, "idle", DEFAULT_IDLE);
+}
+
+bool settings_require(const struct settings *settings, struct error *error) {
+    return settings->config != NULL ||
+           fail(error, settings->fault.status, "%s", settings->fault.message);
 }

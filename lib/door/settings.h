@@ -6,6 +6,7 @@
 
 #include "config/config.h"
 #include "door/source.h"
+#include "http/service.h"
 
 /* Start with {.path = what -c gave}. */
 struct settings {
@@ -19,9 +20,6 @@ struct settings {
 
 void settings_release(struct settings *settings);
 
-/* Reads again if it is time to, which ends the life of config and of every source. */
-void settings_refresh(struct settings *settings);
-
 /* NULL if there is no such source. Needs config. */
 const struct source *settings_source(struct settings *settings, const char *name);
 
@@ -30,3 +28,12 @@ const struct source *settings_api(struct settings *settings);
 
 /* A duration from [recv]. */
 int64_t settings_duration(const struct settings *settings, const char *key, int64_t absent);
+
+/*
+ * Reads again if it is time to, which ends the life of config and of every source; then sets the
+ * timeout and the idle time of the service.
+ */
+void settings_follow(struct settings *settings, struct http_service *service, bool exits_when_idle);
+
+/* Fails, as the last reading did, if none has ever succeeded. */
+bool settings_require(const struct settings *settings, struct error *error);

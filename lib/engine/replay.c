@@ -11,6 +11,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "probe/runbook.h"
+#include "probe/shelf.h"
 #include "probe/walk.h"
 #include "json/field.h"
 

@@ -181,3 +181,17 @@ bool descriptor_is_socket(int descriptor) {
     struct stat status;
     return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
 }
+
+bool entrances_listen_all(struct entrances *entrances, const struct list *addresses,
+                          struct error *error) {
+    for (size_t i = 0; i < addresses->count; i++) {
+        if (!entrances_listen(entrances, addresses->items[i], error))
+            return false;
+    }
+    return true;
+}
+
+void entrances_announce(const struct entrances *entrances) {
+    for (size_t i = 0; i < entrances->count; i++)
+        complain("listening on %s", address_of_listener(entrances->listeners[i]).text);
+}

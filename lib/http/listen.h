@@ -20,6 +20,11 @@ void entrances_release(struct entrances *entrances);
 
 /* Listens on HOST:PORT, [IPV6]:PORT or, if it holds a slash, the path of a Unix socket. */
 bool entrances_listen(struct entrances *entrances, const char *address, struct error *error);
+bool entrances_listen_all(struct entrances *entrances, const struct list *addresses,
+                          struct error *error);
+
+/* Says on stderr where we listen, with the port that the kernel chose for a 0. */
+void entrances_announce(const struct entrances *entrances);
 
 /* Takes systemd's sockets, or else stdin: a listening socket, or one client's requests. */
 bool entrances_inherit(struct entrances *entrances, struct error *error);

@@ -87,6 +87,13 @@ static bool parse_header(struct http_request *request, char *line, struct http_r
     return true;
 }
 
+static size_t http_header_count(const struct http_request *request, const char *name) {
+    size_t count = 0;
+    for (size_t i = 0; i < request->header_count; i++)
+        count += strcasecmp(request->headers[i].name, name) == 0;
+    return count;
+}
+
 static bool check_single_headers(const struct http_request *request, struct http_reply *refusal) {
     static const char *const singles[] = {"Host", "Content-Length", "Transfer-Encoding",
                                           "Authorization"};
@@ -122,13 +129,6 @@ const char *http_header(const struct http_request *request, const char *name) {
             return request->headers[i].value;
     }
     return NULL;
-}
-
-size_t http_header_count(const struct http_request *request, const char *name) {
-    size_t count = 0;
-    for (size_t i = 0; i < request->header_count; i++)
-        count += strcasecmp(request->headers[i].name, name) == 0;
-    return count;
 }
 
 static bool asks_for(const struct http_request *request, const char *option) {

@@ -30,7 +30,6 @@ bool http_request_parse(struct http_request *request, const char *head, size_t l
 
 /* The first value of a header, whatever the case of its name, or NULL. */
 const char *http_header(const struct http_request *request, const char *name);
-size_t http_header_count(const struct http_request *request, const char *name);
 
 /* Whether the connection may carry another request after this one. */
 bool http_request_keeps_alive(const struct http_request *request);

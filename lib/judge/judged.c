@@ -14,8 +14,9 @@ bool judged_prepare(struct ledger *ledger, struct error *error) {
     return episodes_prepare(ledger, error) && ledger_require(ledger, &schema, error);
 }
 
-bool judged_recall(struct ledger *ledger, const char *id, struct buffer *line,
-                   struct error *error) {
+/* Adds the line that an event got when it was judged, or nothing if it has not been. */
+static bool judged_recall(struct ledger *ledger, const char *id, struct buffer *line,
+                          struct error *error) {
     int64_t position;
     if (!store_position(ledger, id, &position, error) ||
         (position > 0 && !store_load_line(ledger, "event", id, line, error)))

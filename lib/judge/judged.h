@@ -7,10 +7,10 @@
 /* Prepares the episodes too. */
 bool judged_prepare(struct ledger *ledger, struct error *error);
 
-/* Adds the line that an event got when it was judged, or nothing if it has not been. */
-bool judged_recall(struct ledger *ledger, const char *id, struct buffer *line, struct error *error);
-
-/* The same for one that has come again. If it has been pruned it is old news, and is held. */
+/*
+ * Adds the line that an event got when it was judged, or nothing if it has not been. If it has been
+ * pruned it is old news, and is held.
+ */
 bool judged_recall_event(struct ledger *ledger, const struct record *event, struct buffer *line,
                          struct error *error);
 

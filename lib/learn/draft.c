@@ -1,6 +1,7 @@
 #include "learn/draft.h"
 
 #include "base/file.h"
+#include "base/replace.h"
 #include "base/text.h"
 #include "ledger/sql.h"
 #include "ledger/store.h"
@@ -137,13 +138,13 @@ static bool put_in_use(const struct config *config, const char *name, json_t *wa
     buffer_add_text(&text, field_text(wanted, "text"));
     field_set_text(wanted, "path", path);
     if (access(path, F_OK) != 0)
-        return revision_write(path, &text, error);
+        return file_replace(path, &text, error);
     if (!file_read_text(path, RUNBOOK_LIMIT, &old, error))
         return false;
     if (text_is(old.data, text.data))
         return true;
     field_set_integer(wanted, "kept", (int64_t)version);
-    return revision_write(kept, &old, error) && revision_write(path, &text, error);
+    return file_replace(kept, &old, error) && file_replace(path, &text, error);
 }
 
 static bool find(struct ledger *ledger, const char *name, const char *digest, json_t **draft,

@@ -18,11 +18,5 @@ struct reviser {
 bool revision_record(const struct reviser *reviser, const char *action, const char *target,
                      const json_t *about, struct error *error);
 
-/*
- * Replaces a file, or makes it and its folders. What is new takes its rights from its folder, and
- * from root its owner too, so that the pipeline's user can read it. Any failure is EX_CANTCREAT.
- */
-bool revision_write(const char *path, const struct buffer *contents, struct error *error);
-
 /* Whether a name can be that of a role or a runbook: one harmless part of a path. */
 bool revision_name_is_fit(const char *name);

@@ -7,6 +7,7 @@
 #include "ledger/store.h"
 #include "probe/casefile.h"
 #include "probe/fit.h"
+#include "probe/shelf.h"
 #include "record/level.h"
 
 #define DEFAULT_RECHECK (7 * DAY)

@@ -1,5 +1,6 @@
 #include "learn/suggestion.h"
 
+#include "base/replace.h"
 #include "base/text.h"
 #include "learn/notes.h"
 #include "ledger/sql.h"
@@ -139,7 +140,7 @@ static bool add_to_memory(const struct config *config, json_t *suggestion, struc
     if (memory.length > NOTES_LIMIT)
         return fail(error, EX_CANTCREAT, "%s would pass its limit of %d bytes: shorten it first",
                     path, NOTES_LIMIT);
-    return revision_write(path, &memory, error);
+    return file_replace(path, &memory, error);
 }
 
 bool suggestion_accept(const struct reviser *reviser, const char *target, const char *digest,

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "learn/distill.h"
 #include "learn/draft.h"
+#include "probe/shelf.h"
 #include "record/record.h"
 
 enum { DESCRIPTION_WIDTH = 60, TEXT_WIDTH = 92 };

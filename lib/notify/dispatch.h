@@ -10,8 +10,6 @@ struct dispatcher {
     struct list called; /* The channels that have been given a card. */
 };
 
-#define AUTO_DISPATCHER AUTO(dispatcher_release) struct dispatcher
-
 /* Start from {0}. It must not move afterwards. */
 bool dispatcher_start(struct dispatcher *dispatcher, struct ledger *ledger,
                       const struct config *config, struct error *error);

@@ -28,8 +28,6 @@ struct offer {
     json_t *terms;
 };
 
-#define AUTO_OFFER AUTO(offer_release) struct offer
-
 void offer_release(struct offer *offer);
 
 /* Makes the tables of lib/press. Commits the open batch if they are not up to date. */

@@ -25,24 +25,6 @@ bool runbook_parse(struct runbook *runbook, const char *path, const char *markdo
 /* Its [diagnosis], or NULL. One that has it is never chosen or walked: see learn/diagnosis.h. */
 const struct config_section *runbook_diagnosis(const struct runbook *runbook);
 
-/* The name and the SKILL.md of each runbook. The first "own" of them are the user's. */
-struct shelf {
-    struct list names, paths;
-    size_t own;
-};
-
-#define AUTO_SHELF AUTO(shelf_release) struct shelf
-
-void shelf_fill(struct shelf *shelf, const struct config *config);
-void shelf_release(struct shelf *shelf);
-
-/*
- * Loads the runbook that fits the event best, as hookline-runbook(5) sets out. All are read afresh.
- * A line about each that is broken is added to faults.
- */
-void runbook_choose(struct runbook *runbook, const struct config *config, const json_t *event,
-                    struct list *faults);
-
 /*
  * Every runbook, the user's own first, read afresh: a new array of {name, description, text (what
  * a model is given of SKILL.md), digest (of that, its scripts and its other files), path, files,

@@ -9,6 +9,7 @@
 #include "base/front.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "probe/shelf.h"
 #include "json/field.h"
 
 #include <fnmatch.h>

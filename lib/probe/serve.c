@@ -13,6 +13,7 @@
 #include "probe/reach.h"
 #include "probe/remote.h"
 #include "probe/runbook.h"
+#include "probe/shelf.h"
 #include "probe/values.h"
 #include "probe/venue.h"
 #include "record/proposal.h"

@@ -19,8 +19,6 @@ enum { BUNDLE_FORMAT = 1, BUNDLE_TEXT_LIMIT = 256 * 1024 * 1024 };
 /* The places in a line of the chain; see verify_describe. */
 enum { LINK_POSITION, LINK_ID, LINK_KIND, LINK_AT, LINK_EPISODE, LINK_DIGEST = 7 };
 
-#define AUTO_STREAM AUTO(bundle_close) FILE
-
 void bundle_close(FILE **stream);
 bool bundle_open(FILE **stream, const char *folder, const char *name, const char *mode,
                  struct error *error);

@@ -19,8 +19,6 @@ struct exhibit {
     json_t *sequels;   /* For the id of a proposal, an array of the acts that name it. */
 };
 
-#define AUTO_EXHIBIT AUTO(exhibit_release) struct exhibit
-
 struct exhibit exhibit_new(void);
 void exhibit_release(struct exhibit *exhibit);
 

@@ -17,8 +17,6 @@ struct crew {
     bool lost_worker;
 };
 
-#define AUTO_CREW AUTO(crew_release) struct crew
-
 void crew_release(struct crew *crew);
 
 /* Asks for a lane's worker to be rung, and started if need be, once the batch is committed. */

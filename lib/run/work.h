@@ -1,4 +1,4 @@
-/* Carries a run from the queue to its report: the posture, the runbook, then the model. */
+/* Carries a run from the queue to its report, through stops, deadlines and interruptions. */
 #pragma once
 
 #include "probe/inquiry.h"

@@ -1,16 +1,8 @@
 /* The ways out of the sandbox that the operator opened. {0} has none. */
 #pragma once
 
+#include "base/endpoint.h"
 #include "base/list.h"
-
-#include <netinet/in.h>
-
-struct endpoint {
-    struct in6_addr address; /* One of IPv4 is mapped. */
-    int prefix;              /* How many of its bits must match. */
-    int port;                /* 0 is any. */
-    bool name_server;        /* Open to UDP as well as TCP. */
-};
 
 struct openings {
     struct list connect;    /* As written. */
@@ -23,9 +15,6 @@ struct openings {
 };
 
 void openings_release(struct openings *openings);
-
-/* Checks HOST:PORT, where HOST may be a name, an address, a network or "*", and PORT may be "*". */
-bool openings_check_endpoint(const char *text, struct error *error);
 
 /* Names are looked up now, once. */
 bool openings_add_endpoints(struct openings *openings, const struct list *connect,

@@ -27,8 +27,8 @@ char *wiring_find_program(const char *name) {
     return NULL;
 }
 
-static void check_program(struct exam *exam, const struct settings *settings, const json_t *gate,
-                          const char *sync) {
+static void check_program(struct exam *exam, const struct settings_file *settings,
+                          const json_t *gate, const char *sync) {
     AUTO_FREE char *named = command_guard_path(field_text(gate, "command"));
     AUTO_FREE char *found = wiring_find_program(named), *ours = path_beside_program("hook-guard");
     if (found == NULL)
@@ -43,7 +43,7 @@ static void check_program(struct exam *exam, const struct settings *settings, co
 }
 
 static void check_coverage(struct exam *exam, const struct provider *provider,
-                           const struct settings *settings, const char *sync) {
+                           const struct settings_file *settings, const char *sync) {
     const char *matcher = "";
     settings_guard(settings, provider->gate, &matcher);
     if (*matcher != '\0' && !text_among(matcher, "* .*"))
@@ -64,7 +64,7 @@ static void check_coverage(struct exam *exam, const struct provider *provider,
                     "Run \"%s\".", sync);
 }
 
-static void check_switches(struct exam *exam, const struct settings *settings) {
+static void check_switches(struct exam *exam, const struct settings_file *settings) {
     const json_t *tree = settings->tree;
     const char *off =
         json_is_true(json_object_get(tree, "disableAllHooks")) ? "disableAllHooks"
@@ -94,7 +94,7 @@ static bool turns_hooks_off(const char *toml) {
 
 /* Codex notes its trust under the path of the hooks, with a hash that only it can check. */
 static void check_codex(struct exam *exam, const struct provider *provider,
-                        const struct settings *settings) {
+                        const struct settings_file *settings) {
     AUTO_FREE char *users = provider_path(provider, NULL), *folder = path_folder(users);
     AUTO_FREE char *path = path_from(folder, "config.toml");
     AUTO_FREE char *key = xformat("%s:pre_tool_use:", settings->path);
@@ -112,7 +112,7 @@ static void check_codex(struct exam *exam, const struct provider *provider,
 
 /* Returns whether the guard is in that file. */
 static bool check_scope(struct exam *exam, const struct provider *provider, const char *project) {
-    AUTO_SETTINGS settings = {0};
+    AUTO_SETTINGS_FILE settings = {0};
     struct error error;
     const char *matcher;
     if (!settings_read(&settings, provider, project, &error)) {
@@ -138,7 +138,7 @@ static void check_local_settings(struct exam *exam, const struct provider *provi
     struct provider local = *provider;
     local.file = "settings.local.json";
     AUTO_FREE char *project = wiring_project();
-    AUTO_SETTINGS settings = {0};
+    AUTO_SETTINGS_FILE settings = {0};
     struct error ignored;
     if (text_is(provider->name, "claude") && settings_read(&settings, &local, project, &ignored))
         check_switches(exam, &settings);

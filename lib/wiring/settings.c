@@ -1,9 +1,9 @@
 #include "wiring/settings.h"
 
 #include "base/file.h"
+#include "base/replace.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "learn/revision.h"
 #include "json/field.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@
 
 enum { SETTINGS_LIMIT = 16 * 1024 * 1024 };
 
-void settings_release(struct settings *settings) {
+void settings_file_release(struct settings_file *settings) {
     free(settings->path);
     json_decref(settings->tree);
     buffer_release(&settings->text);
@@ -63,7 +63,7 @@ static bool is_blank(const struct buffer *text) {
     return strspn(text->data, SPACE) == text->length;
 }
 
-static bool check_shape(const struct settings *settings, struct error *error) {
+static bool check_shape(const struct settings_file *settings, struct error *error) {
     json_t *hooks = json_object_get(settings->tree, "hooks");
     if (!json_is_object(settings->tree))
         return fail(error, EX_DATAERR, "%s: expected a JSON object", settings->path);
@@ -71,8 +71,8 @@ static bool check_shape(const struct settings *settings, struct error *error) {
            fail(error, EX_DATAERR, "%s: \"hooks\" is not an object", settings->path);
 }
 
-bool settings_read(struct settings *settings, const struct provider *provider, const char *project,
-                   struct error *error) {
+bool settings_read(struct settings_file *settings, const struct provider *provider,
+                   const char *project, struct error *error) {
     settings->path = provider_path(provider, project);
     if (!read_bytes(settings->path, &settings->text, &settings->exists, error))
         return false;
@@ -93,12 +93,12 @@ bool settings_read(struct settings *settings, const struct provider *provider, c
 }
 
 /* Where in the text a value ends. */
-static size_t end_of(const struct settings *settings, const struct node *node) {
+static size_t end_of(const struct settings_file *settings, const struct node *node) {
     return (size_t)(node->text - settings->plain.data) + node->length + (node->type == NODE_STRING);
 }
 
 /* With the file's own line ends, and the indent of its first member. */
-static void add_hooks(struct buffer *out, const struct settings *settings, const json_t *hooks,
+static void add_hooks(struct buffer *out, const struct settings_file *settings, const json_t *hooks,
                       bool with_key) {
     const char *plain = settings->plain.data, *first = strchr(plain, '"');
     const char *line_end = strstr(plain, "\r\n") != NULL ? "\r\n" : "\n";
@@ -132,7 +132,7 @@ static void splice_release(struct splice *splice) {
 }
 
 /* A member that goes takes one comma with it: that before it, or else that after. */
-static void plan_splice(struct splice *splice, const struct settings *settings,
+static void plan_splice(struct splice *splice, const struct settings_file *settings,
                         const struct node *root, const json_t *hooks) {
     const char *plain = settings->plain.data;
     const struct node *value = node_get(root, "hooks"), *previous = NULL;
@@ -154,7 +154,7 @@ static void plan_splice(struct splice *splice, const struct settings *settings,
     }
 }
 
-static bool write_spliced(const struct settings *settings, const struct splice *splice,
+static bool write_spliced(const struct settings_file *settings, const struct splice *splice,
                           struct error *error) {
     const struct buffer *text = &settings->text;
     if (memcmp(text->data + splice->from, settings->plain.data + splice->from,
@@ -173,10 +173,11 @@ static bool write_spliced(const struct settings *settings, const struct splice *
         return false;
     if (!text_is(now.data, text->data))
         return fail(error, EX_TEMPFAIL, "%s: it has just changed; try again", settings->path);
-    return revision_write(settings->path, &fresh, error);
+    return file_replace(settings->path, &fresh, error);
 }
 
-bool settings_write(const struct settings *settings, const json_t *hooks, struct error *error) {
+bool settings_write(const struct settings_file *settings, const json_t *hooks,
+                    struct error *error) {
     AUTO(splice_release) struct splice splice = {0};
     if (is_blank(&settings->plain)) {
         splice.from = splice.to = settings->text.length;
@@ -194,7 +195,7 @@ bool settings_write(const struct settings *settings, const json_t *hooks, struct
     return write_spliced(settings, &splice, error);
 }
 
-const json_t *settings_guard(const struct settings *settings, const char *event,
+const json_t *settings_guard(const struct settings_file *settings, const char *event,
                              const char **matcher) {
     const json_t *groups = json_object_get(json_object_get(settings->tree, "hooks"), event);
     const json_t *group, *handler;

@@ -42,8 +42,10 @@ char *wiring_project(void) {
     return path_absolute(".");
 }
 
-/* The file's own link is not resolved, since its neighbours are where it is named. */
-json_t *wiring_hooks(const struct wiring *wiring, const struct provider *provider) {
+/* As provider_hooks, with the configuration that -c gave. */
+static /* The file's own link is not resolved, since its neighbours are where it is named. */
+    json_t *
+    wiring_hooks(const struct wiring *wiring, const struct provider *provider) {
     AUTO_FREE char *here = path_absolute(".");
     AUTO_FREE char *path =
         wiring->config_path != NULL ? path_from(here, wiring->config_path) : NULL;
@@ -176,7 +178,7 @@ static bool check_named_files(const struct wiring *wiring, struct error *error) 
 static bool sync_provider(const struct wiring *wiring, const struct provider *provider,
                           json_t *outcomes, struct error *error) {
     AUTO_FREE char *project = wiring->project ? wiring_project() : NULL;
-    AUTO_SETTINGS settings = {0};
+    AUTO_SETTINGS_FILE settings = {0};
     if (!settings_read(&settings, provider, project, error))
         return false;
     json_t *written = json_object_get(settings.tree, "hooks");

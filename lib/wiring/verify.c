@@ -39,7 +39,7 @@ static const struct trial {
 struct bed {
     struct exam *exam;
     const struct provider *provider;
-    const struct settings *settings;
+    const struct settings_file *settings;
     const char *state;
 };
 
@@ -150,7 +150,7 @@ static void check_recorded(const struct bed *bed) {
 }
 
 static void try_all(struct exam *exam, const struct provider *provider,
-                    const struct settings *settings) {
+                    const struct settings_file *settings) {
     const char *scratch = getenv("TMPDIR");
     AUTO_FREE char *state =
         path_from(scratch != NULL && *scratch == '/' ? scratch : "/tmp", "hook-guard-XXXXXX");
@@ -178,7 +178,7 @@ bool wiring_verify(const struct wiring *wiring, struct error *error) {
     for (const struct provider *provider = providers; provider->name != NULL; provider++) {
         if (names.count > 0 && !list_has(&names, provider->name))
             continue;
-        AUTO_SETTINGS settings = {0};
+        AUTO_SETTINGS_FILE settings = {0};
         const char *matcher;
         exam.check = provider->name;
         if (!settings_read(&settings, provider, project, error)) {

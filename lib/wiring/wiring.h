@@ -34,6 +34,3 @@ bool wiring_named(const struct wiring *wiring, struct list *names, struct error 
 
 /* The top of the repository that holds this folder, or else this folder. The caller frees it. */
 char *wiring_project(void);
-
-/* As provider_hooks, with the configuration that -c gave. */
-json_t *wiring_hooks(const struct wiring *wiring, const struct provider *provider);
