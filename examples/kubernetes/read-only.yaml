@@ -1,26 +1,6 @@
 # An account for hook-probe that can look at a cluster and change nothing. It cannot read Secrets or
 # ConfigMaps, nor exec, attach, port-forward or proxy. It can read pods' logs and specs, with any
 # values that are written into their environment.
-#
-#   kubectl apply -f read-only.yaml
-#
-# Then write a kubeconfig for it alone. The token lasts as long as the cluster allows; renew it.
-#
-#   server=$(kubectl config view --minify -o jsonpath='{.clusters[0].cluster.server}')
-#   kubectl -n hookline get configmap kube-root-ca.crt -o jsonpath='{.data.ca\.crt}' >ca.crt
-#   token=$(kubectl -n hookline create token hook-probe --duration 2160h)
-#   export KUBECONFIG=/etc/hookline/kubeconfig
-#   kubectl config set-cluster main --server "$server" --certificate-authority ca.crt --embed-certs
-#   kubectl config set-credentials hook-probe --token "$token"
-#   kubectl config set-context main --cluster main --user hook-probe
-#   kubectl config use-context main
-#
-# Open the way to it in hookline.conf, with the server's own address, and run "hook-probe selftest":
-#
-#   [probe]
-#   read = /etc/hookline/kubeconfig
-#   env = KUBECONFIG=/etc/hookline/kubeconfig
-#   connect = 10.0.0.1:6443
 apiVersion: v1
 kind: Namespace
 metadata:
