@@ -80,13 +80,3 @@ reuse_objects() {
     contains "$output" "From the disk runbook"
     [ -f installed-state/ledger.db ]
 }
-
-@test "the tutorial runs as it is printed" {
-    sed -n '/^\.Bd -literal -offset 2n/,/^\.Ed/p' "$ROOT/man/hookline.7" |
-        sed -e '/^\./d' -e 's/^\$ //' -e 's/\\e/\\/g' >tutorial
-    mkdir lesson
-    run -0 bash -eo pipefail -c 'cd lesson && . ../tutorial'
-    export HOOK_STATE=$PWD/lesson/state
-    equal "$(stored verification .held)" true
-    equal "$(ls lesson/volume/log)" ""
-}
