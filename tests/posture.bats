@@ -2,6 +2,7 @@
 # The checks of credentials, against stand-ins for sudo, Docker's socket and a cluster.
 # shellcheck disable=SC2016,SC2154 # The inner shell expands these; bats sets stderr.
 
+load manual
 load sandbox
 
 selftest() { run "$1" --separate-stderr hook-probe selftest; }
@@ -156,6 +157,24 @@ END
 .rules += [rule("get"; "*")]|get *
 .unlisted = [rule("create"; "pods/exec")]|create pods --subresource=exec
 END
+}
+
+@test "examples/kubernetes, with the kubeconfig that its script makes, passes the check" {
+    start_cluster
+    account main
+    kubectl() {
+        case $* in
+        'config view '*) echo "http://$(cat cluster.address)/main" ;;
+        *' get configmap kube-root-ca.crt '*) echo 'a certificate' ;;
+        *' create token hook-probe '*) echo 'a-token' ;;
+        *) false ;;
+        esac
+    }
+    # shellcheck source=/dev/null
+    (source "$ROOT/examples/kubernetes/make-kubeconfig.sh") >kubeconfig
+    rm hookline.conf
+    adopt kubernetes "s/10.0.0.1:6443/$(cat cluster.address)/"
+    as_printed examples/kubernetes/README --only selftest
 }
 
 @test "every context within reach is checked, and each namespace that is named" {
