@@ -43,7 +43,7 @@ tutorial() {
     here=(-s 8471 "$PORT" -s '- routing_key_file' "- url: $mock"$'\n        routing_key_file')
     export -f eventually was_sent
 
-    tutorial 'In the shadow' "${here[@]}" -s '  group_by' $'  group_wait: 0s\n  group_by' \
+    tutorial Shadowing "${here[@]}" -s '  group_by' $'  group_wait: 0s\n  group_by' \
         -s '$ hook-ledger board' '$ eventually was_sent team Drill; hook-ledger board'
     eventually is_paged_by Alertmanager Drill
 
