@@ -50,14 +50,20 @@ static bool add_if_of_rule(void *press, struct episode *episode, const json_t *f
     return true;
 }
 
+/* A storm makes this slow. It needs no turn, since the judge looks at each episode again. */
+static bool gather_group(const struct visit *visit, json_t *press, struct error *error) {
+    json_object_set_new(press, "episodes", json_array());
+    if (!vet_ruling(visit, press, error))
+        return error->status == EX_NOPERM; /* For vet_group to refuse. */
+    return judged_each_open(visit->ledger, add_if_of_rule, press, error);
+}
+
 static bool vet_group(const struct visit *visit, json_t *press, struct error *error) {
-    json_t *episodes = json_array();
-    json_object_set_new(press, "episodes", episodes);
     field_set_text(press, "action", "ack");
     return vet_ruling(visit, press, error) &&
            (*field_text(press, "rule") != '\0' || fail(error, EX_USAGE, "it has no rule")) &&
-           judged_each_open(visit->ledger, add_if_of_rule, press, error) &&
-           (json_array_size(episodes) > 0 || fail(error, EX_NOPERM, PRESS_ENDED));
+           (json_array_size(json_object_get(press, "episodes")) > 0 ||
+            fail(error, EX_NOPERM, PRESS_ENDED));
 }
 
 static bool read_silence_length(const struct visit *visit, json_t *press, struct error *error) {
@@ -205,15 +211,15 @@ bool act_store(const struct visit *visit, struct id *id, struct buffer *refusal,
     const char *form = buffer_text(&visit->request->body);
     if (act == NULL)
         return fail(error, EX_USAGE, "the form asks for nothing that the board can do");
-    if (!ledger_begin(visit->ledger, error) ||
+    json_auto_t *press = record_new("press", id_fresh().text);
+    if (!fill_from_form(visit, press, error) ||
+        (act->vet == vet_group && !gather_group(visit, press, error)) ||
+        !ledger_begin(visit->ledger, error) ||
         !access_recall_form(visit->ledger, &visit->visitor, form, id, error))
         return false;
     if (id->text[0] != '\0')
         return true;
-    *id = id_fresh();
-    json_auto_t *press = record_new("press", id->text);
-    if (!fill_from_form(visit, press, error))
-        return false;
+    *id = id_from(field_text(press, "id"));
     if (act->vet(visit, press, error))
         return store_tree(visit->ledger, press, error) &&
                access_note_form(visit->ledger, &visit->visitor, form, id->text, error);

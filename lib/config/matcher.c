@@ -107,36 +107,37 @@ const char *matcher_subject(const json_t *record, const char *name) {
     return field_text(json_object_get(verdict, name) != NULL ? verdict : record, name);
 }
 
-/* holder names the member of record that it is in; NULL for the record itself. */
-static void copy_member(const struct node *record, const char *holder, const char *name,
-                        json_t *excerpt) {
-    const struct node *value = node_get(holder != NULL ? node_get(record, holder) : record, name);
-    if (value == NULL)
-        return;
-    if (holder != NULL && json_object_get(excerpt, holder) == NULL)
-        json_object_set_new(excerpt, holder, json_object());
-    json_object_set_new(holder != NULL ? json_object_get(excerpt, holder) : excerpt, name,
-                        tree_from_node(value));
+/* The same choice as matcher_subject makes. */
+static const struct node *scanned_subject(const struct node *record, const char *name) {
+    const struct node *labels = node_get(record, "labels");
+    if (text_starts(name, "labels."))
+        return node_get(labels, name + strlen("labels."));
+    const struct node *found = node_get(labels, name);
+    if (found != NULL && !text_among(name, OWN_FIELDS))
+        return found;
+    found = node_get(node_get(record, "verdict"), name);
+    return found != NULL ? found : node_get(record, name);
 }
 
-void matchers_excerpt(const struct matchers *matchers, const struct node *record, json_t *excerpt) {
-    for (const struct matcher *matcher = matchers->first; matcher != NULL;
-         matcher = matcher->next) {
-        const char *name = matcher->name;
-        copy_member(record, "labels",
-                    text_starts(name, "labels.") ? name + strlen("labels.") : name, excerpt);
-        copy_member(record, "verdict", name, excerpt);
-        copy_member(record, NULL, name, excerpt);
-    }
+static bool holds_for(const struct matcher *matcher, const char *subject) {
+    const bool same = matcher->is_pattern ? regexec(&matcher->pattern, subject, 0, NULL, 0) == 0
+                                          : text_is(subject, matcher->value);
+    return same != matcher->negated;
 }
 
 bool matchers_hold(const struct matchers *matchers, const json_t *record) {
+    const struct matcher *matcher = matchers->first;
+    while (matcher != NULL && holds_for(matcher, matcher_subject(record, matcher->name)))
+        matcher = matcher->next;
+    return matcher == NULL;
+}
+
+bool matchers_hold_scanned(const struct matchers *matchers, const struct node *record) {
     for (const struct matcher *matcher = matchers->first; matcher != NULL;
          matcher = matcher->next) {
-        const char *subject = matcher_subject(record, matcher->name);
-        const bool same = matcher->is_pattern ? regexec(&matcher->pattern, subject, 0, NULL, 0) == 0
-                                              : text_is(subject, matcher->value);
-        if (same == matcher->negated)
+        const struct node *value = scanned_subject(record, matcher->name);
+        AUTO_FREE char *subject = node_is(value, NODE_STRING) ? node_text(value) : NULL;
+        if (!holds_for(matcher, subject != NULL ? subject : ""))
             return false;
     }
     return true;

@@ -18,16 +18,13 @@ struct matchers {
 void matchers_release(struct matchers *matchers);
 bool matchers_add(struct matchers *matchers, const char *text, struct error *error);
 
-/* Copies to excerpt all of a scanned record that they look at, which spares making its whole tree.
- */
-void matchers_excerpt(const struct matchers *matchers, const struct node *record, json_t *excerpt);
-
 /* Adds those of every entry for a key of type VALUE_MATCHERS. */
 void matchers_add_key(struct matchers *matchers, const struct config_section *section,
                       const char *key);
 
 /* Whether every one of them holds. */
 bool matchers_hold(const struct matchers *matchers, const json_t *record);
+bool matchers_hold_scanned(const struct matchers *matchers, const struct node *record);
 
 /*
  * What a name means in a record; "" if nothing. An event's own fields win over its labels, so that

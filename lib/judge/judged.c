@@ -47,6 +47,12 @@ bool judged_recall_event(struct ledger *ledger, const struct record *event, stru
 
 bool judged_load(struct ledger *ledger, const char *id, json_t **event, struct error *error) {
     AUTO_BUFFER line = {0};
+    if (!store_load(ledger, "event", id, event, error))
+        return false;
+    if (json_object_get(*event, "verdict") != NULL)
+        return true;
+    json_decref(*event);
+    *event = NULL;
     if (!judged_recall(ledger, id, &line, error))
         return false;
     *event = tree_parse(buffer_text(&line));

@@ -1,5 +1,6 @@
 #include "judge/request.h"
 
+#include "base/stint.h"
 #include "base/text.h"
 #include "config/matcher.h"
 #include "judge/eval.h"
@@ -101,7 +102,8 @@ bool request_ack(struct ledger *ledger, const char *target, bool group, struct r
         return fail(error, EX_NOINPUT, "no open episode answers to %s", target);
     for (size_t i = 0; i < json_array_size(records); i++) {
         sign(json_array_get(records, i), "actor", note);
-        if (!ack_apply(ledger, json_array_get(records, i), error))
+        if (!ack_apply(ledger, json_array_get(records, i), error) ||
+            (stint_is_over() && !ledger_commit(ledger, error)))
             return false;
     }
     return ledger_commit(ledger, error);

@@ -1,5 +1,6 @@
 #include "judge/silence.h"
 
+#include "base/stint.h"
 #include "base/text.h"
 #include "config/matcher.h"
 #include "config/window.h"
@@ -100,10 +101,8 @@ bool silences_narrow(struct silences *silences, struct error *error) {
 }
 
 bool silences_cover(const struct silences *silences, const struct node *event) {
-    json_auto_t *excerpt = json_object();
     for (size_t i = 0; i < silences->count; i++) {
-        matchers_excerpt(&silences->items[i].matchers, event, excerpt);
-        if (matchers_hold(&silences->items[i].matchers, excerpt))
+        if (matchers_hold_scanned(&silences->items[i].matchers, event))
             return true;
     }
     return false;
@@ -136,18 +135,32 @@ struct sweep {
 };
 
 /* Also those that fired before the silence began: whoever set it expects them to be over by now. */
-static bool recall_episode(void *context, struct episode *episode, const json_t *firing,
+static bool is_recalled(const struct silence *silence, const struct episode *episode,
+                        const json_t *firing) {
+    return text_is(episode->held_by.text, silence->name.text) ||
+           (episode->announced_at > 0 && episode->announced_at < silence->starts_at + SECOND &&
+            episode->held_by.text[0] == '\0' && matchers_hold(&silence->matchers, firing));
+}
+
+/* Looks again in turn, since the first look may have been made without it. */
+static bool recall_episode(const struct sweep *sweep, const char *id, const json_t *firing,
                            struct error *error) {
-    const struct sweep *sweep = context;
-    const bool held = strcmp(episode->held_by.text, sweep->silence.name.text) == 0;
-    const bool told_before =
-        episode->announced_at > 0 && episode->announced_at < sweep->silence.starts_at + SECOND &&
-        episode->held_by.text[0] == '\0' && matchers_hold(&sweep->silence.matchers, firing);
-    if (!held && !told_before)
+    struct episode episode;
+    if (!ledger_begin(sweep->ledger, error) || !episode_load(sweep->ledger, id, &episode, error))
+        return false;
+    if (episode.state != EPISODE_OPEN || !is_recalled(&sweep->silence, &episode, firing))
         return true;
-    episode->held_by = sweep->silence.name;
-    episode->review_at = clock_now();
-    return episode_save(sweep->ledger, episode, NULL, error);
+    episode.held_by = sweep->silence.name;
+    episode.review_at = clock_now();
+    return episode_save(sweep->ledger, &episode, NULL, error);
+}
+
+static bool sweep_episode(void *context, struct episode *episode, const json_t *firing,
+                          struct error *error) {
+    const struct sweep *sweep = context;
+    return (!is_recalled(&sweep->silence, episode, firing) ||
+            recall_episode(sweep, episode->id.text, firing, error)) &&
+           (!stint_is_over() || ledger_commit(sweep->ledger, error));
 }
 
 static bool find_ended(struct sweep *sweep, struct error *error) {
@@ -159,6 +172,7 @@ static bool find_ended(struct sweep *sweep, struct error *error) {
     sweep->silence = (struct silence){0};
     if (rows_next(&rows)) {
         sweep->silence.name = id_from(rows_text(&rows, 0));
+        sweep->silence.ends_at = rows_integer(&rows, 3);
         if (matchers_add(&sweep->silence.matchers, rows_text(&rows, 1), &unreadable) &&
             rows_integer(&rows, 2) <= rows_integer(&rows, 3))
             sweep->silence.starts_at = rows_integer(&rows, 2);
@@ -166,17 +180,18 @@ static bool find_ended(struct sweep *sweep, struct error *error) {
     return rows_end(&rows, error);
 }
 
+/*
+ * In a storm this takes many commits, so the silence goes last. To sweep it twice does no harm: an
+ * episode that has been told of since is passed over.
+ */
 bool silences_sweep(struct ledger *ledger, struct error *error) {
     struct sweep sweep = {.ledger = ledger};
-    bool swept;
-    while ((swept = find_ended(&sweep, error)) && sweep.silence.name.text[0] != '\0') {
-        swept =
-            sql_write(ledger, error, "DELETE FROM silences WHERE id = ?", "t",
-                      sweep.silence.name.text) &&
-            (sql_changes(ledger) == 0 || judged_each_open(ledger, recall_episode, &sweep, error));
-        if (!swept)
-            break;
-    }
+    bool swept = find_ended(&sweep, error);
+    while (swept && sweep.silence.name.text[0] != '\0')
+        swept = judged_each_open(ledger, sweep_episode, &sweep, error) &&
+                sql_write(ledger, error, "DELETE FROM silences WHERE id = ? AND ends_at <= ?", "ti",
+                          sweep.silence.name.text, sweep.silence.ends_at) &&
+                find_ended(&sweep, error);
     matchers_release(&sweep.silence.matchers);
     return swept;
 }
