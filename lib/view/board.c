@@ -36,29 +36,35 @@ static bool viewer_start(struct viewer *viewer, struct ledger *ledger, const str
            silences_narrow(&viewer->silences, error);
 }
 
-static bool find_silenced(struct viewer *viewer, int64_t firing, bool *silenced,
-                          struct error *error) {
-    AUTO_ROWS rows =
-        sql_query(viewer->ledger, "SELECT line FROM contents WHERE position = ?", "i", firing);
-    size_t length = 0;
-    const char *line = rows_next(&rows) ? rows_bytes(&rows, 0, &length) : "";
-    *silenced = scan_whole(&viewer->scanner, line, length) == NULL &&
-                silences_cover(&viewer->silences, viewer->scanner.nodes);
-    return rows_end(&rows, error);
+/* The column holds the line of an alert's firing. */
+static void excuse_silenced(struct viewer *viewer, struct spell *spell, const struct rows *rows,
+                            int column) {
+    size_t length;
+    const char *line = rows_bytes(rows, column, &length);
+    if (spell->waits == WAIT_ACK && scan_whole(&viewer->scanner, line, length) == NULL &&
+        silences_cover(&viewer->silences, viewer->scanner.nodes))
+        spell->waits = WAIT_NONE;
+}
+
+static bool excuse_dropped(struct viewer *viewer, struct spell *spell, struct error *error) {
+    bool dropped = false;
+    if (spell->waits == WAIT_ACK && viewer->drops && spell->card == 0 &&
+        !survey_was_dropped(viewer->ledger, spell->id.text, &dropped, error))
+        return false;
+    if (dropped)
+        spell->waits = WAIT_NONE;
+    return true;
 }
 
 /* An alert that a person has since silenced, or routed nowhere, waits on nobody. */
 static bool excuse(struct viewer *viewer, struct spell *spell, struct error *error) {
-    bool dropped = false, silenced = false;
-    if (spell->waits != WAIT_ACK)
-        return true;
-    if ((viewer->drops && spell->card == 0 &&
-         !survey_was_dropped(viewer->ledger, spell->id.text, &dropped, error)) ||
-        (viewer->silences.count > 0 && !find_silenced(viewer, spell->firing, &silenced, error)))
-        return false;
-    if (dropped || silenced)
-        spell->waits = WAIT_NONE;
-    return true;
+    if (spell->waits != WAIT_ACK || viewer->silences.count == 0)
+        return excuse_dropped(viewer, spell, error);
+    AUTO_ROWS rows = sql_query(viewer->ledger, "SELECT line FROM contents WHERE position = ?", "i",
+                               spell->firing);
+    if (rows_next(&rows))
+        excuse_silenced(viewer, spell, &rows, 0);
+    return rows_end(&rows, error) && excuse_dropped(viewer, spell, error);
 }
 
 static char *say_waiting(int64_t approvals, int64_t alerts, int64_t dead) {
@@ -92,14 +98,16 @@ static bool add_waiting(struct viewer *viewer, json_t *board, struct error *erro
     int64_t approvals = 0, alerts = 0;
     if (!survey_counts(viewer->ledger, letters, error))
         return false;
-    AUTO_ROWS rows =
-        sql_query(viewer->ledger, "SELECT id, waits, firing, card FROM spells WHERE waits", "");
+    AUTO_ROWS rows = sql_query(viewer->ledger,
+                               "SELECT id, waits, card, line FROM spells LEFT JOIN contents"
+                               " ON position = iif(?, firing, NULL) WHERE waits",
+                               "i", (int64_t)viewer->silences.count);
     while (rows_next(&rows)) {
         struct spell spell = {.id = id_from(rows_text(&rows, 0)),
                               .waits = (enum spell_wait)rows_integer(&rows, 1),
-                              .firing = rows_integer(&rows, 2),
-                              .card = rows_integer(&rows, 3)};
-        if (!excuse(viewer, &spell, error))
+                              .card = rows_integer(&rows, 2)};
+        excuse_silenced(viewer, &spell, &rows, 3);
+        if (!excuse_dropped(viewer, &spell, error))
             return false;
         approvals += spell.waits == WAIT_APPROVAL;
         alerts += spell.waits == WAIT_ACK;

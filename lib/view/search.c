@@ -104,30 +104,28 @@ static bool test_line(struct sieve *sieve, const char *line, size_t length, bool
     return true;
 }
 
-/* Takes a row of position and at, and adds its line to the list if it is chosen. */
+/* Takes a row of position, at and line, and adds the line to the list if it is chosen. */
 static bool sift(struct sieve *sieve, const struct rows *entry, struct list *lines,
                  struct error *error) {
-    sieve->bytes_read += 100; /* About what an entry costs. */
-    if (!is_timely(sieve->search, rows_text(entry, 1)))
-        return true;
-    AUTO_ROWS rows = sql_query(sieve->ledger, "SELECT line FROM contents WHERE position = ?", "i",
-                               rows_integer(entry, 0));
-    const char *line = rows_next(&rows) ? rows_text(&rows, 0) : "";
+    const char *line = rows_text(entry, 2);
     const size_t length = strlen(line);
     bool chosen = false;
-    sieve->bytes_read += length;
-    if (length > 0 && !test_line(sieve, line, length, &chosen, error))
+    sieve->bytes_read += length + 100; /* The rest is about what an entry costs. */
+    if (length == 0 || !is_timely(sieve->search, rows_text(entry, 1)))
+        return true;
+    if (!test_line(sieve, line, length, &chosen, error))
         return false;
     if (chosen)
         list_add_part(lines, line, length);
-    return rows_end(&rows, error);
+    return true;
 }
 
-#define ANY_KIND "SELECT position, at FROM records WHERE position > ?1 AND position <= ?2"
+#define ENTRIES "SELECT position, at, line FROM records LEFT JOIN contents USING (position)"
+#define ANY_KIND ENTRIES " WHERE position > ?1 AND position <= ?2"
 #define SOME_KINDS                                                                                 \
-    "SELECT position, at FROM records WHERE position IN (SELECT position FROM records"             \
-    " INDEXED BY records_by_kind WHERE kind IN (SELECT value FROM json_each(?3))"                  \
-    " AND position > ?1 AND position <= ?2)"
+    ENTRIES                                                                                        \
+        " WHERE position IN (SELECT position FROM records INDEXED BY records_by_kind"              \
+        " WHERE kind IN (SELECT value FROM json_each(?3)) AND position > ?1 AND position <= ?2)"
 
 static struct rows open_window(const struct sieve *sieve, int64_t after, int64_t last,
                                bool backwards) {

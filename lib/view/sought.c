@@ -6,7 +6,9 @@
 
 #include "base/utf8.h"
 
+#include <ctype.h>
 #include <locale.h>
+#include <strings.h>
 #include <wctype.h>
 
 #define SPACES " \t\r\n"
@@ -55,9 +57,18 @@ static bool is_spelled_one_way(const char *word) {
     return true;
 }
 
+/* As strcasestr, for a word in lower case; but strpbrk passes over many bytes at a time. */
+static bool has_word(const char *line, const char *word) {
+    const char firsts[] = {*word, (char)toupper((unsigned char)*word), '\0'};
+    const size_t length = strlen(word);
+    while ((line = strpbrk(line, firsts)) != NULL && strncasecmp(line, word, length) != 0)
+        line++;
+    return line != NULL;
+}
+
 bool sought_may_be_in(const struct list *sought, const char *line) {
     for (size_t i = 0; i < sought->count; i++) {
-        if (is_spelled_one_way(sought->items[i]) && strcasestr(line, sought->items[i]) == NULL)
+        if (is_spelled_one_way(sought->items[i]) && !has_word(line, sought->items[i]))
             return strstr(line, "\\u00") != NULL; /* Any character may be written so. */
     }
     return true;
