@@ -23,6 +23,8 @@ percentile() {
     sort -g | awk -v percent="$1" '{ all[NR] = $1 } END { print all[int((NR - 1) * percent / 100) + 1] }'
 }
 
+sql() { sqlite3 -cmd '.timeout 5000' "$HOOK_STATE/ledger.db" "$1"; }
+
 die() {
     echo "$*" >&2
     exit 1

@@ -42,7 +42,7 @@ run_door() {
     [ "$1" = alone ] || start hook-run -f
     load "http://$address/hook/prom" door "$2"
     peak=$(awk '/^VmHWM/ { printf "%.1f", $2 / 1024 }' "/proc/${started[0]}/status")
-    events=$(sqlite3 "$HOOK_STATE/ledger.db" "SELECT count(*) FROM records WHERE kind = 'event'")
+    events=$(sql "SELECT count(*) FROM records WHERE kind = 'event'")
     [ "$1" = alone ] || [ "$events" -gt 0 ] || die "the pipeline did no work: $(cat "$scratch/log")"
     [ "$(hook-ledger cat -k receipt | wc -l)" -ge "$answered" ] || die 'receipts are missing'
     echo "$rate $p99 $peak" >>"$scratch/$1.runs"

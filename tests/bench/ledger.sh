@@ -2,34 +2,15 @@
 # hook-ledger and hook-board: how long their answers take on a ledger of 90 days and a million records.
 # BENCH_STORED sets another size. BENCH_LEDGER names a folder in which to keep it for the next run.
 . tests/bench/common.bash
-stored=${BENCH_STORED:-1000000} runs=9
+. tests/bench/answers.bash
+stored=${BENCH_STORED:-1000000}
 export HOOK_CONFIG=$scratch/hookline.conf HOOK_STATE=${BENCH_LEDGER:-$scratch/state}
 : >"$HOOK_CONFIG"
 cp -r lib/probe/runbooks "$scratch"
-sql() { sqlite3 "$HOOK_STATE/ledger.db" "$1"; }
-
-# milliseconds COMMAND... prints the median time of several runs, and leaves the output in "out".
-milliseconds() {
-    local run began
-    for ((run = 0; run < runs; run++)); do
-        began=${EPOCHREALTIME/./}
-        "$@" >"$scratch/out"
-        echo $(((${EPOCHREALTIME/./} - began) / 1000))
-    done >"$scratch/times"
-    [ -s "$scratch/out" ] || die "$* printed nothing"
-    percentile 50 <"$scratch/times"
-}
-
-# timed WHAT TARGET COMMAND...
-timed() {
-    local taken
-    taken=$(milliseconds "${@:3}")
-    row "$1" "$taken ms" '' "$2"
-}
-quick() { timed "$1" '< 50' "${@:2}"; }
 
 if [ ! -e "$HOOK_STATE/ledger.db" ]; then
     hook-run
+    hook-probe runbook >/dev/null # Which makes the table of drafts.
     python3 tests/bench/ledger_fill.py "$HOOK_STATE" "$stored"
     runs=1 timed 'the first board, as after an upgrade' '' hook-ledger board
 fi
@@ -47,17 +28,12 @@ quick "audit of a day" hook-ledger audit --since 1d
 quick "trace of $(hook-ledger trace "$longest" | wc -l) records" hook-ledger trace "$longest"
 runs=1 timed 'a search of every record' '' hook-ledger cat --search "find $fixed"
 
-form="token=$(hook-board issue bench)"
-cookie=$(printf 'POST /sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s' \
-    application/x-www-form-urlencoded "${#form}" "$form" | hook-board | sed -n 's/^Set-Cookie: \([^;]*\).*/\1/ip')
+sign_in
 page() {
-    printf 'GET /%s HTTP/1.1\r\nHost: localhost\r\nCookie: %s\r\nConnection: close\r\n\r\n' \
-        "$1" "$cookie" >"$scratch/request"
+    ask_for "$1"
     echo "$(milliseconds serve) /${1%%\?id=*}" >>"$scratch/pages"
-    grep -q '^HTTP/1.1 200' "$scratch/out" || die "/$1 is not served: $(head -n 1 "$scratch/out")"
+    answered 200
 }
-# shellcheck disable=SC2317 # milliseconds runs it.
-serve() { hook-board <"$scratch/request"; }
 newest() { sql "SELECT id FROM records WHERE kind = '$1' ORDER BY position DESC LIMIT 1"; }
 for address in '' '?show=open' approvals investigations work judge silences knowledge 'runbook?name=disk' \
     audit 'audit?show=people' 'audit?show=refused' 'audit?show=all&q=nowhere' system; do
@@ -68,6 +44,11 @@ page "episode?id=$longest"
 page "fix?id=$(newest proposal)"
 page "investigation?id=$(newest report)"
 page "record?id=$(newest call)"
+ask_for knowledge
+serve >"$scratch/out"
+ask_for "$(grep -o 'draft?name=[^"]*' "$scratch/out" | sed 's/&amp;/\&/; q')"
+quick 'the page of a draft runbook' serve
+grep -q save-draft "$scratch/out" || die 'the draft is not shown'
 hook-board revoke bench >/dev/null
 read -r slowest address < <(sort -rn "$scratch/pages")
 row "the slowest of $(wc -l <"$scratch/pages") pages, $address" "$slowest ms" '' '< 50'

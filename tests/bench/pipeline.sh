@@ -4,7 +4,6 @@
 . tests/bench/common.bash
 alerts=${BENCH_ALERTS:-60000} batch=20
 stages=(hook-ledger hook-adapt hook-judge hook-probe hook-approve hook-notify)
-sql() { sqlite3 -cmd '.timeout 5000' "$HOOK_STATE/ledger.db" "$1"; }
 
 # The certificate joins the system's, since reading those is much of what TLS costs in memory.
 make_certificate() {
