@@ -101,9 +101,10 @@ def the_pager_was_told_the_truth(evidence):
         kinds = list({card["id"]: card["kind"] for card in cards[host]}.values())
         spells = len({alert["spell"] for alert in alerts})
         truth = ["recovery"] if alerts[-1]["status"] == "resolved" else ["verdict", "expiry"]
+        settlings = spells - 1  # Each end of flapping has a verdict of its own.
         if host not in excused and (
                 kinds[:1] != ["verdict"] or kinds[-1] not in truth
-                or kinds.count("verdict") > spells + kinds.count("expiry")
+                or kinds.count("verdict") > spells + settlings + kinds.count("expiry")
                 or kinds.count("recovery") > spells):
             yield f"{host} is {alerts[-1]['status']}, and the pager got {kinds}"
 
