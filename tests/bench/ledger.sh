@@ -10,7 +10,6 @@ cp -r lib/probe/runbooks "$scratch"
 
 if [ ! -e "$HOOK_STATE/ledger.db" ]; then
     hook-run
-    hook-probe runbook >/dev/null # Which makes the table of drafts.
     python3 tests/bench/ledger_fill.py "$HOOK_STATE" "$stored"
     runs=1 timed 'the first board, as after an upgrade' '' hook-ledger board
 fi
@@ -44,6 +43,10 @@ page "episode?id=$longest"
 page "fix?id=$(newest proposal)"
 page "investigation?id=$(newest report)"
 page "record?id=$(newest call)"
+
+# A shipped runbook stands in for one that was distilled. The page of knowledge made the table.
+sql "REPLACE INTO drafts VALUES ('drafted', json_object('kind', 'draft', 'target', 'drafted',
+    'at', strftime('%Y-%m-%dT%H:%M:%SZ'), 'text', CAST(readfile('lib/probe/runbooks/disk/SKILL.md') AS TEXT)))"
 ask_for knowledge
 serve >"$scratch/out"
 ask_for "$(grep -o 'draft?name=[^"]*' "$scratch/out" | sed 's/&amp;/\&/; q')"

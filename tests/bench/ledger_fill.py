@@ -5,7 +5,6 @@ pipeline would take hours. Signatures are filler. "hook-ledger verify" checks th
 """
 import heapq
 import json
-import pathlib
 import random
 import sqlite3
 import sys
@@ -239,22 +238,10 @@ def fill(database: sqlite3.Connection, wanted: int) -> Chain:
     return chain
 
 
-def add_draft(database: sqlite3.Connection, chain: Chain) -> None:
-    """The longest shipped runbook, as if it had just been distilled."""
-    now = int(time.time())
-    text = max((path.read_text() for path in pathlib.Path("lib/probe/runbooks").glob("*/SKILL.md")),
-               key=len)
-    draft = {"kind": "draft", "id": fresh_id(now), "at": stamp(now), "target": "drafted",
-             "text": text, "notes": []}
-    chain.append(draft)
-    database.execute("INSERT INTO drafts VALUES ('drafted', ?)", (encode(draft),))
-
-
 def main() -> None:
     database = sqlite3.connect(f"{sys.argv[1]}/ledger.db")
     database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
     chain = fill(database, int(sys.argv[2]))
-    add_draft(database, chain)
     database.execute("REPLACE INTO cursors VALUES ('run', ?, ?, '')", (chain.position, chain.link))
     database.commit()
     database.execute("PRAGMA journal_mode = WAL")
