@@ -38,12 +38,14 @@ bool stream_has_events(const struct reply *reply) {
 bool stream_next_event(struct buffer *arrived, struct buffer *data) {
     static const char field[] = "data:";
     const char *start = buffer_text(arrived), *limit = start + arrived->length;
-    const char *line = start + (text_starts(start, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+    const char *line = start;
     size_t used = 0;
     bool whole = false;
     buffer_clear(data);
     for (const char *end; !whole && (end = memchr(line, '\n', (size_t)(limit - line))) != NULL;
          line = end + 1) {
+        /* Only the first line may have one, but which that is has been forgotten. */
+        line += text_starts(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0;
         const size_t length = (size_t)(end - line) - (end > line && end[-1] == '\r');
         if (length == 0) {
             used = (size_t)(end + 1 - start);
