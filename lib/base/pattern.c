@@ -17,31 +17,56 @@ static const char *class_members(char letter) {
     }
 }
 
-/* POSIX has no escapes inside brackets: there, "]" must come first and "-" last. */
-static const char *add_brackets(struct buffer *out, const char *at) {
-    AUTO_BUFFER members = {0};
-    bool close = false, dash = false;
-    buffer_add_text(out, at[1] == '^' ? "[^" : "[");
-    at += at[1] == '^' ? 2 : 1;
-    for (const char *first = at; *at != '\0' && (*at != ']' || at == first); at++) {
-        const char *named_end = text_starts(at, "[:") ? strstr(at, ":]") : NULL;
-        const bool escaped = *at == '\\' && at[1] != '\0';
-        at += escaped;
-        if (named_end != NULL) {
-            buffer_add(&members, at, (size_t)(named_end + 2 - at));
-            at = named_end + 1;
-        } else if (escaped && islower((unsigned char)*at) && class_members(*at) != NULL) {
-            buffer_add_text(&members, class_members(*at));
-        } else if (*at == ']') {
-            close = true;
-        } else if (*at == '-' && (escaped || at == first || at[1] == ']')) {
-            dash = true;
-        } else {
-            buffer_add_byte(&members, *at);
-        }
+/* POSIX has no escapes inside brackets, so what they would protect must be put in its place. */
+struct brackets {
+    bool negated;
+    bool close; /* "]" comes first. */
+    struct buffer members;
+    bool open;  /* "[" must not come before ".", ":" or "=". */
+    bool caret; /* "^" must not come first. */
+    bool dash;  /* "-" comes last, or first. */
+};
+
+/* Returns the last character that it took. */
+static const char *take_member(struct brackets *set, const char *at, bool is_first) {
+    const char *named_end = text_starts(at, "[:") ? strstr(at, ":]") : NULL;
+    if (named_end != NULL) {
+        buffer_add(&set->members, at, (size_t)(named_end + 2 - at));
+        return named_end + 1;
     }
-    buffer_printf(out, "%s%s%s%s", close ? "]" : "", buffer_text(&members), dash ? "-" : "",
-                  *at == ']' ? "]" : "");
+    const bool escaped = *at == '\\' && at[1] != '\0';
+    at += escaped;
+    const bool in_range =
+        (at[1] == '-' && at[2] != ']') || text_ends(buffer_text(&set->members), "-");
+    if (escaped && islower((unsigned char)*at) && class_members(*at) != NULL)
+        buffer_add_text(&set->members, class_members(*at));
+    else if (*at == ']')
+        set->close = true;
+    else if (*at == '-' && (escaped || is_first || at[1] == ']'))
+        set->dash = true;
+    else if (*at == '[' && escaped && !in_range)
+        set->open = true;
+    else if (*at == '^' && !in_range)
+        set->caret = true;
+    else
+        buffer_add_byte(&set->members, *at);
+    return at;
+}
+
+static const char *add_brackets(struct buffer *out, const char *at) {
+    struct brackets set = {.negated = at[1] == '^'};
+    at += set.negated ? 2 : 1;
+    for (const char *first = at; *at != '\0' && (*at != ']' || at == first); at++)
+        at = take_member(&set, at, at == first);
+    if (*at != ']')
+        buffer_add_byte(out, '['); /* For regcomp to complain of. */
+    else if (set.caret && !set.negated && !set.close && !set.open && set.members.length == 0)
+        buffer_add_text(out, set.dash ? "[-^]" : "\\^");
+    else
+        buffer_printf(out, "[%s%s%s%s%s%s]", set.negated ? "^" : "", set.close ? "]" : "",
+                      buffer_text(&set.members), set.open ? "[" : "", set.caret ? "^" : "",
+                      set.dash ? "-" : "");
+    buffer_release(&set.members);
     return at + (*at == ']');
 }
 
