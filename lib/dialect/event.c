@@ -6,10 +6,16 @@
 #include "dialect/moment.h"
 #include "dialect/severity.h"
 #include "dialect/value.h"
-#include "record/id.h"
+#include "record/record.h"
 #include "json/emit.h"
 
 enum { TITLE_LIMIT = 1000, BODY_LIMIT = 16 * 1024 * 1024, FINGERPRINT_DIGITS = 32 };
+
+/*
+ * One value may go into several members, and grow sixfold when escaped. An event must still fit on
+ * a line, with room for what later stages add.
+ */
+enum { LINE_LIMIT = RECORD_LINE_LIMIT - BODY_LIMIT, SHRUNK_BODY_LIMIT = 1024 * 1024 };
 
 void event_release(struct event *event) {
     struct buffer *const buffers[] = {&event->title, &event->body,     &event->rule,
@@ -208,8 +214,8 @@ static void emit_body(struct buffer *out, struct event *event, const char *fault
     emit_text(out, "fault", fault);
 }
 
-void event_write(struct buffer *out, struct event *event, const struct origin *origin, size_t place,
-                 const char *fault) {
+static void emit_event(struct buffer *out, struct event *event, const struct origin *origin,
+                       size_t place, const char *fault) {
     const struct id id = origin->receipt != NULL ? id_at_place(origin->receipt, place) : id_fresh();
     buffer_add_text(out, "{\"kind\":\"event\"");
     emit_text(out, "id", id.text);
@@ -239,4 +245,25 @@ void event_write(struct buffer *out, struct event *event, const struct origin *o
     if (!event->recovers)
         buffer_add_text(out, ",\"recovers\":false");
     buffer_add_text(out, "}\n");
+}
+
+/* The fingerprint was taken from the whole, so the recovery still finds its firing. */
+static void shrink(struct event *event) {
+    value_shorten(&event->rule, 0, TITLE_LIMIT);
+    value_shorten(&event->url, 0, TITLE_LIMIT);
+    value_shorten(&event->body, 0, SHRUNK_BODY_LIMIT);
+    labels_clear(&event->labels);
+}
+
+void event_write(struct buffer *out, struct event *event, const struct origin *origin, size_t place,
+                 const char *fault) {
+    const size_t start = out->length;
+    emit_event(out, event, origin, place, fault);
+    if (out->length - start <= LINE_LIMIT)
+        return;
+    buffer_cut(out, start);
+    shrink(event);
+    emit_event(
+        out, event, origin, place,
+        "the event would be near or over the limit of 128 MiB, so it was cut and has no labels");
 }

@@ -1,6 +1,7 @@
 #include "judge/judge.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "judge/floor.h"
 #include "judge/gate.h"
 #include "judge/judged.h"
@@ -228,6 +229,22 @@ static bool keep(struct judge *judge, const char *id, const struct buffer *line,
     return judged_keep(judge->ledger, id, line, error);
 }
 
+/* The verdict must not take a line past the limit, or the next stage would refuse the alert. */
+static void amend_to_fit(struct buffer *line, const struct hearing *hearing, json_t *changes) {
+    enum { KEPT_OF_BODY = 1024 * 1024 };
+    record_amend(line, hearing->record, changes);
+    if (line->length <= RECORD_LINE_LIMIT)
+        return;
+    const char *body = field_text(hearing->event, "body");
+    AUTO_FREE char *cut =
+        xformat("hook-judge: the event was over the limit of 128 MiB once judged, so this is cut"
+                "\n\n%.*s",
+                (int)utf8_fit(body, strlen(body), KEPT_OF_BODY), body);
+    field_set_text(changes, "body", cut);
+    buffer_clear(line);
+    record_amend(line, hearing->record, changes);
+}
+
 static bool decide(struct judge *judge, struct hearing *hearing, struct buffer *lines,
                    struct error *error) {
     struct episode *episode = &hearing->episode;
@@ -255,7 +272,7 @@ static bool decide(struct judge *judge, struct hearing *hearing, struct buffer *
         return true;
     field_set_text(changes, "held", passage.held);
     AUTO_BUFFER line = {0};
-    record_amend(&line, hearing->record, changes);
+    amend_to_fit(&line, hearing, changes);
     return keep(judge, hearing->record->id.text, &line, lines, error);
 }
 
