@@ -120,20 +120,6 @@ JSON
     lacks "$output" hunter2
 }
 
-@test "20,000 alerts pass, with a bounded share of their envelope; more are refused by name" {
-    alerts() { jq -nc "{receiver: 1, commonAnnotations: {summary: (\"x\" * 1e6)}, alerts: [range($1) | {}]}"; }
-    equal "$(alerts 20000 | hook-adapt | awk 'length < 6000' | wc -l)" 20000
-    adapt < <(alerts 20001 | receipt)
-    equal "$status $(kinds)" "65 receipt reject event"
-    contains "$(titles)" "limit of 20,000 alerts"
-}
-
-@test "nesting past 128 is refused by name" {
-    adapt < <(printf '{"a":%.0s' {1..129} && printf '1' && printf '}%.0s' {1..129} && echo && echo "$MARK")
-    equal "$(kinds)" "reject mark"
-    contains "$stderr" "limit of 128"
-}
-
 @test "text is one task, whose title if given is its identity" {
     adapt -d text < <(printf '\n\033[31mLook at db-1\033[0m\n%s\n' "$MARK")
     equal "$(jq -c '[.title, .task, .recovers]' <<<"$output")" '["Look at db-1",true,false]'

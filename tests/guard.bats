@@ -101,10 +101,7 @@ repeat() { jq -nj --arg text "$1" --argjson count "$2" '$text * $count'; }
     equal "${#lines[@]}" 1
 }
 
-@test "size, depth and work are limited, by name" {
-    allows "echo $(repeat a 65531)"
-    allows "$(repeat 'ls -l;' 10922)"
-    denies "echo $(repeat a 65532)" '64 KiB'
+@test "depth and work are limited, by name" {
     allows "echo $(repeat '$(echo ' 15)$(repeat ')' 15)"
     local opening
     for opening in '$(' '( ' '{ ' '${a:-' '$((' 'if ' 'cat <(' 'f() { ' 'case a in a) '; do

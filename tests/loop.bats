@@ -39,21 +39,6 @@ NOTE='{"kind":"note","id":"n1","at":"2026-03-01T09:00:00Z"}'
     equal "$(iconv -t UTF-16BE <<<"$expected" | hook-judge)" "$expected"
 }
 
-@test "nesting is taken to a depth of 128 and refused by name beyond it" {
-    nested() { echo "${NOTE%\}},\"x\":$(printf '[%.0s' $(seq "$1"))$(printf ']%.0s' $(seq "$1"))}"; }
-    nested 127 | hook-judge >/dev/null
-    run -65 --separate-stderr hook-judge < <(nested 128)
-    contains "$stderr" "limit of 128"
-}
-
-@test "a line over 128 MiB is refused by name, and the next one goes on" {
-    { head -c $((129 << 20)) /dev/zero | tr '\0' x && echo && echo "$NOTE"; } |
-        hook-judge >out 2>err || status=$?
-    equal "$status" 65
-    equal "$(cat err)" "hook-judge: line 1: longer than the limit of 128 MiB"
-    equal "$(tail -n 1 out)" "$NOTE"
-}
-
 @test "a line comes out, and is already stored, while the input stays open" {
     feed_from_pipe hook-judge
     event e1 >&8

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What holds for any input, tried on input drawn from a seed. SEED=$RANDOM tries another.
+# shellcheck disable=SC2030,SC2031 # Each test has a ledger of its own.
 
 load judge
 load door

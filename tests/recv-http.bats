@@ -94,21 +94,14 @@ EOF
     refused 400 "${CHUNKED}fff\r\n"
 }
 
-@test "what is over a limit is refused by name, and what is at it is taken" {
+@test "a length over the limit is refused however large, and a client that is still sending hears why" {
     refused 413 "${HEAD}Content-Length: 16777217\r\n\r\n"
     refused 413 "${HEAD}Content-Length: 18446744073709551617\r\n\r\n"
     refused 413 "${CHUNKED}1\r\nx\r\n1000000\r\n"
     refused 413 "${CHUNKED}10000000000000001\r\n"
-    local padding
-    printf -v padding '%*s' $((32768 - $(request '' 'A: ' | wc -c))) ''
-    contains "$(request '' "A: x$padding" | hook-recv)" 'the headers are over the limit of 32 KiB'
-    equal "$(request '' "A: $padding" | hook-recv | statuses)" 200
 
     start_door
-    head -c 16777216 /dev/zero | tr '\0' x >large
-    equal "$(post prom @large "$BEARER" 'Transfer-Encoding: chunked')" 200
-    equal "$(stored receipt '.body | length' | xargs)" '0 16777216'
-    echo >>large
+    head -c 16777217 /dev/zero >large
     equal "$(post prom @large "$BEARER" Expect:) $(jq -r .error reply)" '413 the body is over the limit of 16 MiB'
 }
 

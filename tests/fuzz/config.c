@@ -62,16 +62,14 @@ static void check_policy(const char *text, const char *command) {
         require(fuzz_blames_line(error.message, PATH, text));
 }
 
-/* The excerpt that spares making a whole tree gives the same answer as the tree. */
+/* A record that was only scanned gives the same answer as its tree. */
 static void check_matchers(const char *text, const struct node *record, const json_t *tree) {
     AUTO_MATCHERS matchers = {0};
     struct error error;
     if (!matchers_add(&matchers, text, &error))
         return;
-    json_auto_t *excerpt = json_object();
-    matchers_excerpt(&matchers, record, excerpt);
     if (utf8_valid(text, strlen(text)) && strstr(text, UTF8_REPLACEMENT) == NULL)
-        require(matchers_hold(&matchers, excerpt) == matchers_hold(&matchers, tree));
+        require(matchers_hold_scanned(&matchers, record) == matchers_hold(&matchers, tree));
 }
 
 /* The silence that a card offers is one that covers its alert. */
