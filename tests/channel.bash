@@ -42,12 +42,9 @@ send_all() {
     for name in $1; do "$COURIER" "$name" <cards; done >results
 }
 
-# Starts tests/helpers/platforms.py, with a channel named for each platform. KEY is the credential.
+# Starts the platforms, with a channel named for each platform. KEY is the credential.
 start_platforms() {
-    mkdir hooks
-    background python3 -BS "$ROOT/tests/helpers/platforms.py" hooks </dev/null
-    eventually test -s hooks/port
-    SITE=http://127.0.0.1:$(cat hooks/port)
+    start_site
     configure <<END
 [channel slack]
 type = slack

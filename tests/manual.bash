@@ -11,12 +11,9 @@ adopt() {
     (umask 077 && echo sesame >prom.token && touch allowed_signers)
 }
 
-# Starts tests/helpers/platforms.py. Leaves its address in $SITE, and its Slack webhook in slack.url.
+# Starts the platforms, and leaves Slack's webhook in slack.url.
 start_chats() {
-    mkdir hooks
-    background python3 -BS "$ROOT/tests/helpers/platforms.py" hooks </dev/null
-    eventually test -s hooks/port
-    SITE=http://127.0.0.1:$(cat hooks/port)
+    start_site
     (umask 077 && echo "$SITE/slack/services/T1/B1/k3y-0f-the-h00k" >slack.url)
 }
 

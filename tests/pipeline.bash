@@ -33,6 +33,14 @@ start_webhook() {
     WEBHOOK=http://127.0.0.1:$(cat hooks/port)
 }
 
+# The same for tests/helpers/platforms.py, and $SITE.
+start_site() {
+    mkdir hooks
+    background python3 -BS "$ROOT/tests/helpers/platforms.py" hooks </dev/null
+    eventually test -s hooks/port
+    SITE=http://127.0.0.1:$(cat hooks/port)
+}
+
 webhook_channel() { configure <<<"[channel $1]"$'\ntype = webhook\n'"url = $WEBHOOK/$1"; }
 requests() { jq -cr "$1" hooks/requests; }
 has_requests() { [ "$(wc -l <hooks/requests)" -ge "$1" ]; }

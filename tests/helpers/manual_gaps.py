@@ -34,8 +34,8 @@ def sources() -> dict[Path, str]:
 @cache
 def marked(*pages: str) -> set[str]:
     """The words on their macro lines: prose and examples do not count as describing a thing."""
-    return {word for page in pages for line in re.findall(r"(?m)^\..*", PAGES.get(page, ""))
-            for word in re.findall(r"[\w-]+", line)}
+    lines = re.findall(r"(?m)^\.(?!Bl|Dl|Ql).*", "".join(PAGES.get(page, "") for page in pages))
+    return set(re.findall(r"[\w-]+", " ".join(lines)))
 
 
 def references_in(text: str) -> list[str]:
