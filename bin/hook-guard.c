@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "guard/guard.h"
 #include "hook/decide.h"
+#include "hook/linting.h"
 #include "hook/run.h"
 #include "lesson/compress.h"
 #include "lesson/handlers.h"
@@ -108,6 +109,7 @@ static const struct hook_handler handlers[] = {
     {.kind = ON_SUBAGENT_START, .handle = lesson_on_subagent_start, .is_optional = true},
     {.kind = ON_AFTER_TOOL, .handle = lesson_on_outcome, .is_optional = true},
     {.kind = ON_AFTER_TOOL, .handle = lesson_on_output, .is_optional = true},
+    {.kind = ON_AFTER_TOOL, .handle = linting_recall, .is_optional = true},
     {.kind = ON_SUBAGENT_STOP, .handle = lesson_on_outcome, .is_optional = true},
     {0},
 };

@@ -7,15 +7,9 @@ KEY=k3y-0f-the-h00k
 CHATS='slack slack-bot telegram discord teams mattermost feishu dingtalk wecom ntfy'
 PLATFORMS="$CHATS pagerduty"
 
-# Builds tests/helpers/courier.c against the library under test, sanitized if that is.
 setup_file() {
-    local library=${HOOK_BUILD:-$ROOT/build}/libhookline.a flags=()
     export COURIER=$BATS_RUN_TMPDIR/courier
-    [ ! -x "$COURIER" ] || return 0
-    if grep -q __asan_init "$library"; then flags=('-fsanitize=address,undefined'); fi
-    # shellcheck disable=SC2046 # One argument a flag.
-    "${CC:-cc}" -D_GNU_SOURCE -I"$ROOT/lib" "${flags[@]}" "$ROOT/tests/helpers/courier.c" "$library" \
-        $(pkg-config --cflags --libs libcurl jansson libsodium) -o "$COURIER"
+    [ -x "$COURIER" ] || build_helper courier "$COURIER"
 }
 
 # card [JSON] prints a verdict's card with JSON laid over it; JSON may give several.

@@ -43,8 +43,8 @@ passes() { run -0 "$@" && equal "$output" ''; }
 # "NAME STATUS", and what a group printed.
 records() { jq -Rcr "fromjson? | objects | $1" <<<"$output"; }
 found() { records 'select(.kind == "finding") | "\(.file):\(.line // ""):\(.column // "") \(.code)"'; }
-statuses() { records 'select(.kind == "check") | [.results[] | .name, .status] | join(" ")'; }
-printed() { records "select(.kind == \"check\").results[] | select(.name == \"$1\").output"; }
+statuses() { records 'select(.kind == "checkrun") | [.results[] | .name, .status] | join(" ")'; }
+printed() { records "select(.kind == \"checkrun\").results[] | select(.name == \"$1\").output"; }
 
 # finds LINE... runs hook-check, which must fail with just those findings.
 finds() {

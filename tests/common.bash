@@ -84,3 +84,12 @@ picked() { jq -cr "select(.kind == \"$1\") | ${2:-.}" <<<"$output"; }
 free_port() {
     python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
+
+# build_helper NAME PROGRAM builds tests/helpers/NAME.c against the library under test, sanitized if that is.
+build_helper() {
+    local library=${HOOK_BUILD:-$ROOT/build}/libhookline.a flags=()
+    if grep -q __asan_init "$library"; then flags=('-fsanitize=address,undefined'); fi
+    # shellcheck disable=SC2046 # One argument a flag.
+    "${CC:-cc}" -D_GNU_SOURCE -I"$ROOT/lib" "${flags[@]}" "$ROOT/tests/helpers/$1.c" "$library" \
+        $(pkg-config --cflags --libs libcurl jansson libsodium) -o "$2"
+}

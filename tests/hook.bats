@@ -31,6 +31,7 @@ misjudged() {
 }
 
 @test "ordinary development passes in silence" {
+    configure <<<$'[guard]\nrewrite-linters = no'
     grep -v '^##' "$ROOT/tests/hook/ordinary.txt" | sed 's/^/pass /' | misjudged >wrong
     equal "$(cat wrong replies)" ""
 }

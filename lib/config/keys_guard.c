@@ -16,6 +16,8 @@ const struct key_spec guard_keys[] = {
      .repeats = true},
     {.name = "read-tools", .type = VALUE_LIST, .repeats = true},
     {.name = "no-rewrite", .type = VALUE_LIST, .choices = "claude codex gemini"},
+    {.name = "rewrite-linters", .type = VALUE_FLAG},
+    {.name = "recall-findings", .type = VALUE_NUMBER},
     {.name = "trust", .type = VALUE_PATHS, .repeats = true},
     {.name = "deadline", .type = VALUE_DURATION},
     {0},

@@ -39,6 +39,7 @@ static const struct wrapper wrappers[] = {
     {"uv|poetry|pipenv|pdm|hatch|rye|pipx|conda|mamba|micromamba|pixi|hook-guard", "run",
      .valued = "-[npc]|--with|--python|--group|--extra|--name|--project|--config",
      .moves = "--directory"},
+    {"hook-check", "tool", .valued = "-[cf]|--config|--format"},
     {"bundle|npm|pnpm|yarn|rbenv|pyenv|asdf", "exec|dlx", .script = "-c|--call"},
     {"direnv|aws-vault|mise", "exec", .operands = 1},
     {"docker|podman|nerdctl|docker-compose|kubectl|oc", "exec",

@@ -147,3 +147,15 @@ bool linter_is_known(const struct config *user, const char *program) {
 bool linter_is_format(const struct linter *linter) {
     return text_among(linter->name, "sarif gcc");
 }
+
+bool linter_is_commanded_by(const struct linter *linter, const struct config *file) {
+    for (size_t i = 0; i < linter->count; i++) {
+        const struct config_section *layer = linter->layers[i];
+        for (size_t j = 0; j < layer->count && layer->config == file; j++) {
+            if (text_among(layer->entries[j].key,
+                           "like flags verb other-verbs formats asides edits-unless"))
+                return true;
+        }
+    }
+    return false;
+}

@@ -39,6 +39,9 @@ bool linter_is_known(const struct config *user, const char *program);
 /* Whether it is "sarif" or "gcc", which many programs write. */
 bool linter_is_format(const struct linter *linter);
 
+/* Whether a section in that file has a say in the linter's arguments. */
+bool linter_is_commanded_by(const struct linter *linter, const struct config *file);
+
 /* What a linter's own arguments ask of it. */
 enum linter_use {
     LINTER_LINTS,

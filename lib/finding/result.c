@@ -78,7 +78,7 @@ bool check_run_passed(const struct check_run *run) {
 }
 
 json_t *check_run_record(const struct check_run *run) {
-    json_t *record = record_new("check", id_fresh().text), *results = json_array();
+    json_t *record = record_new("checkrun", id_fresh().text), *results = json_array();
     for (size_t i = 0; i < run->count; i++)
         json_array_append_new(results, summary_of(&run->results[i]));
     field_set_text(record, "name", run->name);

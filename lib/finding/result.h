@@ -49,5 +49,5 @@ struct check_run {
 /* Whether no result is bad. */
 bool check_run_passed(const struct check_run *run);
 
-/* A new reference to the run's "check" record, which holds no findings, but counts them. */
+/* A new reference to the run's "checkrun" record, which holds no findings, but counts them. */
 json_t *check_run_record(const struct check_run *run);

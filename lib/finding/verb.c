@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/user.h"
 #include "finding/history.h"
 #include "finding/place.h"
 #include "finding/reading.h"
@@ -32,13 +33,60 @@ static void report(const struct config *config, const struct check_run *run,
     history_keep(config, run);
 }
 
+/*
+ * hook-guard judged an agent's call as it was typed, and a repository may be anybody's. So for an
+ * agent it may say how a known linter's output is read, but not add to the linter's arguments.
+ */
+static bool load_for(struct linters *linters, const struct invocation *invocation,
+                     const struct config *repository, struct error *error) {
+    const char *program = invocation->operands[0];
+    if (!linters_load(linters, invocation->config, repository, error))
+        return false;
+    if (repository == NULL || !user_is_agent() || !linter_is_known(invocation->config, program) ||
+        !linter_is_commanded_by(linter_find(linters, program), repository))
+        return true;
+    linters_release(linters);
+    return linters_load(linters, invocation->config, NULL, error);
+}
+
+static void run_linter(const struct reading *reading, char *const *argv,
+                       struct check_result *result) {
+    const int input = STDIN_FILENO;
+    AUTO_RESULT ended = {0};
+    process_run(
+        &(struct process){
+            .argv = argv, .input_from = &input, .contained = true, .pass_on = reading_keep_all},
+        &ended);
+    result_release(result);
+    result->name = xstrdup(reading->tool);
+    reading_take(reading, &ended, result);
+}
+
+/* Whether it failed over an option that we added, as a release older than the option does. */
+static bool refused_our_flags(const struct check_result *result, const struct list *argv,
+                              char *const *words) {
+    AUTO_LIST typed = {0};
+    AUTO_LIST said = {0};
+    for (; *words != NULL; words++)
+        list_add(&typed, *words);
+    if (result->status != RESULT_BROKEN || json_array_size(result->findings) > 0)
+        return false;
+    list_split(&said, buffer_text(&result->output), " \n'\"`");
+    for (size_t i = 0; i < argv->count; i++) {
+        const char *word = argv->items[i];
+        if (*word == '-' && !list_has(&typed, word) && list_has(&said, word))
+            return true;
+    }
+    return false;
+}
+
 bool finding_verb_tool(const struct invocation *invocation, const struct config *repository,
                        const char *format, struct error *error) {
     char *const *words = invocation->operands;
     enum show_format chosen;
     AUTO_LINTERS linters = {0};
     if (!show_format_choose(format, &chosen, error) ||
-        !linters_load(&linters, invocation->config, repository, error))
+        !load_for(&linters, invocation, repository, error))
         return false;
     const struct linter *linter = linter_require(&linters, words[0], error);
     AUTO_LIST argv = {0};
@@ -48,17 +96,12 @@ bool finding_verb_tool(const struct invocation *invocation, const struct config 
         execvp(words[0], words);
         return fail(error, NOT_INSTALLED, "cannot run %s: %s", words[0], strerror(errno));
     }
-    const int input = STDIN_FILENO;
-    AUTO_RESULT ended = {0};
-    process_run(&(struct process){.argv = argv.items,
-                                  .input_from = &input,
-                                  .contained = true,
-                                  .pass_on = reading_keep_all},
-                &ended);
     AUTO_FREE char *folder = path_absolute(".");
-    AUTO_CHECK_RESULT result = {.name = xstrdup(basename(words[0]))};
-    reading_take(&(struct reading){.linter = linter, .tool = result.name, .root = folder}, &ended,
-                 &result);
+    const struct reading reading = {.linter = linter, .tool = basename(words[0]), .root = folder};
+    AUTO_CHECK_RESULT result = {0};
+    run_linter(&reading, argv.items, &result);
+    if (refused_our_flags(&result, &argv, words))
+        run_linter(&reading, words, &result);
     report(invocation->config,
            &(struct check_run){.name = "tool",
                                .root = folder,
@@ -67,7 +110,7 @@ bool finding_verb_tool(const struct invocation *invocation, const struct config 
                                .duration = result.duration},
            chosen);
     return !result_is_bad(&result) ||
-           fail(error, ended.exit_status != 0 ? ended.exit_status : FOUND, "%s", "");
+           fail(error, result.exit_status != 0 ? result.exit_status : FOUND, "%s", "");
 }
 
 static void add_recurrence(struct buffer *out, const json_t *record) {

@@ -6,6 +6,7 @@
 #include "danger/phrase.h"
 #include "danger/survey.h"
 #include "guard/guard.h"
+#include "hook/linting.h"
 #include "hook/runline.h"
 #include "hook/standin.h"
 #include "hook/tool.h"
@@ -88,13 +89,16 @@ static void refuse_nesting(const struct trial *trial, const char *command) {
         hook_reply_deny(trial->reply, "nested-run", "%s", refusal.message);
 }
 
+static bool agent_takes_rewrite(const struct trial *trial) {
+    const struct hook_event *event = trial->event;
+    return hook_command_key(event) != NULL && event->provider != PROVIDER_UNKNOWN &&
+           !rulebook_says(trial->book, "no-rewrite", hook_provider_name(event->provider));
+}
+
 static void deliver_rewrite(const struct trial *trial, const char *rewritten) {
     const struct hook_event *event = trial->event;
-    const char *key = hook_command_key(event);
-    if (trial->is_run ||
-        (key != NULL && event->provider != PROVIDER_UNKNOWN &&
-         !rulebook_says(trial->book, "no-rewrite", hook_provider_name(event->provider)))) {
-        hook_reply_rewrite(trial->reply, event, key, rewritten);
+    if (trial->is_run || agent_takes_rewrite(trial)) {
+        hook_reply_rewrite(trial->reply, event, hook_command_key(event), rewritten);
         return;
     }
     AUTO_FREE char *line = runline_make(event->command, trial->options->config_path);
@@ -102,6 +106,29 @@ static void deliver_rewrite(const struct trial *trial, const char *rewritten) {
     hook_reply_deny(trial->reply, rule,
                     "the rule \"%s\" rewrites this command, which cannot be done here; run: %s",
                     rule, line);
+}
+
+/* For a command that has passed. If the new one would not pass too, the old one stands. */
+static bool route_linters(const struct trial *trial, const char *command, struct error *error) {
+    const struct hook_event *event = trial->event;
+    if (trial->reply->denied || event->kind != ON_BEFORE_TOOL || !agent_takes_rewrite(trial))
+        return true;
+    AUTO_FREE char *routed =
+        linting_rewrite(trial->config, trial->options->config_path, event, command);
+    if (routed == NULL)
+        return true;
+    AUTO_HOOK_REPLY verdict = {0};
+    struct trial again = *trial;
+    again.reply = &verdict;
+    if (!judge_posture(&again, routed, error))
+        return false;
+    rules_judge_command(trial->book, routed, event->folder, NULL, &verdict);
+    if (verdict.denied)
+        return true;
+    hook_reply_rewrite(trial->reply, event, hook_command_key(event), routed);
+    if (trial->reply->rule == NULL)
+        trial->reply->rule = xstrdup("linters");
+    return true;
 }
 
 static bool judge_shell(const struct trial *trial, struct error *error) {
@@ -119,13 +146,13 @@ static bool judge_shell(const struct trial *trial, struct error *error) {
     rules_judge_command(trial->book, command, event->folder,
                         event->kind == ON_PERMISSION ? NULL : &rewritten, trial->reply);
     if (rewritten.length == 0 || trial->reply->denied)
-        return true;
+        return inner != NULL || route_linters(trial, command, error);
     if (!judge_posture(trial, rewritten.data, error))
         return false;
     rules_judge_command(trial->book, rewritten.data, event->folder, NULL, trial->reply);
     if (inner == NULL && !trial->reply->denied)
         deliver_rewrite(trial, rewritten.data);
-    return true;
+    return inner != NULL || route_linters(trial, rewritten.data, error);
 }
 
 static bool decide(struct trial trial, struct error *error) {

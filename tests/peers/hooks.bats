@@ -79,3 +79,14 @@ was_obeyed_by() {
         --fake-responses "$PWD/responses" --model gemini-2.5-flash --yolo -p go
     was_obeyed_by gemini
 }
+
+@test "Claude Code is given a linter's findings as TOON, and hears of them again after an edit" {
+    hook-guard sync claude
+    printf '#!/bin/sh\necho $1\n' >app/run.sh
+    jq -n --arg file "$PWD/app/run.sh" '{turns: [{calls: [["Bash", {command: "shellcheck run.sh"}]]},
+        {calls: [["Read", {file_path: $file}]]}, {calls: [["Write", {file_path: $file, content: "true"}]]}, {text: "Done."}]}' >model/plan
+    agent ANTHROPIC_BASE_URL="$MODEL" ANTHROPIC_API_KEY="$KEY" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+        "$MODULES"/@anthropic-ai/claude-code-linux-*/claude -p go --model test-model --allowedTools Bash,Write
+    grep -q 'shellcheck,run.sh,2,6,SC2086,note,' model/requests
+    grep -q 'past_findings.*1,run.sh,shellcheck,SC2086' model/requests
+}

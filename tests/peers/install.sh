@@ -41,5 +41,5 @@ LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr/share/prometheus//aler
 npm install --prefix "$peers" --ignore-scripts --no-audit --no-fund --no-save \
     standardwebhooks@1.0.0 markdown-it@15.0.3 @modelcontextprotocol/server-everything@2026.8.31 \
     @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
-    playwright-core@1.64.1
+    playwright-core@1.64.1 @toon-format/toon@4.4.0
 echo "install.sh: the peers are in $peers"
