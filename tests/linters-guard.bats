@@ -94,6 +94,13 @@ END
         ask "$provider" 'mypy . && pylint .'
         contains "$output" "\"mypy . && $TOOL pylint .\""
     done
+    echo '{"permissions": {"deny": ["Bash(bandit *)"]}}' >given.json
+    for option in '--disallowedTools=Bash(bandit:*)' --settings=given.json '--settings given.json'; do
+        # shellcheck disable=SC2086 # This shell stands for the agent, and these for its arguments.
+        run -0 sh -c 'hook-guard; exit' agent $option \
+            <<<'{"provider":"claude","tool":"Bash","input":{"command":"bandit a; pylint a"}}'
+        contains "$output" "\"bandit a; $TOOL pylint a\""
+    done
 }
 
 @test "neither the rewrite nor hook-check is a way round the guard" {

@@ -4,11 +4,15 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "snapshot/proc.h"
 
 #include <ctype.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { SETTINGS_LIMIT = 1024 * 1024 };
+enum { SETTINGS_LIMIT = 1024 * 1024, GENERATIONS = 3 };
 
 static const struct agent_files {
     const char *folder;   /* In the home, and in a project. */
@@ -44,19 +48,57 @@ static bool file_names(const struct agent_files *agent, const char *path, const 
     return false;
 }
 
+/* For a file, or a folder of them. */
+static bool path_names(const struct agent_files *agent, const char *path, const char *program) {
+    AUTO_LIST inside = {0};
+    folder_list(path, &inside);
+    bool is_named = file_names(agent, path, program);
+    for (size_t i = 0; i < inside.count && !is_named; i++) {
+        AUTO_FREE char *inner = path_from(path, inside.items[i]);
+        is_named = file_names(agent, inner, program);
+    }
+    return is_named;
+}
+
+/* As in --disallowedTools 'Bash(ruff:*)', or in a file that an option gives. */
+static bool arguments_name(const struct agent_files *agent, pid_t pid, const char *program) {
+    AUTO_FREE char *path = xformat("/proc/%d/cmdline", pid), *rule = xformat("(%s", program);
+    AUTO_FREE char *folder = xformat("/proc/%d/cwd", pid);
+    AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_BUFFER words = {0};
+    while (file >= 0 && read_into(file, &words, BUFSIZ) > 0)
+        continue;
+    for (size_t at = 0; at < words.length; at += strlen(words.data + at) + 1) {
+        const char *word = words.data + at, *end = word + strcspn(word, "=");
+        AUTO_FREE char *option = xstrndup(word, (size_t)(end - word));
+        const bool gives_file = text_among(option, "--settings --policy --admin-policy") &&
+                                end + 1 < words.data + words.length;
+        AUTO_FREE char *given = gives_file ? path_from(folder, end + 1) : NULL;
+        if (strstr(word, rule) != NULL || (gives_file && path_names(agent, given, program)))
+            return true;
+    }
+    return false;
+}
+
+/* The agent is our parent, or else stands behind a shell or two. */
+static bool command_line_names(const struct agent_files *agent, const char *program) {
+    pid_t pid = getppid();
+    for (int generation = 0; generation < GENERATIONS && pid > 0; generation++) {
+        if (arguments_name(agent, pid, program))
+            return true;
+        AUTO_FREE char *status = proc_read("/proc/%d/status", pid);
+        pid = (pid_t)proc_number(status, "PPid:");
+    }
+    return false;
+}
+
 static bool folder_names(const struct agent_files *agent, const char *folder, const char *program) {
     AUTO_LIST names = {0};
     list_split(&names, agent->names, " ");
     bool is_named = false;
     for (size_t i = 0; i < names.count && !is_named; i++) {
         AUTO_FREE char *path = path_from(folder, names.items[i]);
-        AUTO_LIST inside = {0};
-        folder_list(path, &inside);
-        is_named = file_names(agent, path, program);
-        for (size_t j = 0; j < inside.count && !is_named; j++) {
-            AUTO_FREE char *inner = path_from(path, inside.items[j]);
-            is_named = file_names(agent, inner, program);
-        }
+        is_named = path_names(agent, path, program);
     }
     return is_named;
 }
@@ -82,5 +124,5 @@ bool permission_names(const struct hook_event *event, const char *program) {
         if (folder_names(agent, folders.items[i], program))
             return true;
     }
-    return false;
+    return command_line_names(agent, program);
 }

@@ -3,5 +3,6 @@
 
 #include "hook/event.h"
 
-/* Whether one in the agent's files seems to name a program, and so would miss it under another. */
+/* Whether one in the agent's files or arguments seems to name a program, and would miss a rewrite.
+ */
 bool permission_names(const struct hook_event *event, const char *program);

@@ -90,3 +90,14 @@ was_obeyed_by() {
     grep -q 'shellcheck,run.sh,2,6,SC2086,note,' model/requests
     grep -q 'past_findings.*1,run.sh,shellcheck,SC2086' model/requests
 }
+
+@test "Claude Code's own rule against a linter is not lost by a rewrite" {
+    hook-guard sync claude
+    printf '#!/bin/sh\necho $1\n' >app/run.sh
+    COMMANDS=('shellcheck run.sh')
+    plan Bash command
+    agent ANTHROPIC_BASE_URL="$MODEL" ANTHROPIC_API_KEY="$KEY" CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
+        "$MODULES"/@anthropic-ai/claude-code-linux-*/claude -p go --model test-model --allowedTools Bash \
+        --disallowedTools 'Bash(shellcheck:*)'
+    equal "$(grep -c SC2086 model/requests) $(stored call .decision | xargs)" '0 pass'
+}
