@@ -297,3 +297,13 @@ manifest-src self; form-action self; base-uri none; frame-ancestors none"
     configure <<<$'[channel phone]\ntype = ntfy\nurl = '"$WEBHOOK/topic"
     equal "$(taps e9 | tr -d '*')" "http $URL/press/ view https://board.example.com/b/epis"
 }
+
+@test "the audit page lists what hook-guard has just decided, with no pipeline to take it in" {
+    start_board
+    hook-guard <<<'{"tool":"Bash","input":{"command":"ls spooled-folder"}}' >/dev/null
+    equal "$(ask /audit)" 303
+    [ -s state/spool ]
+    sign_in oncall
+    equal "$(page audit)" 200
+    contains "$(cat reply)" spooled-folder
+}

@@ -7,6 +7,7 @@
 #include "board/browser.h"
 #include "board/page.h"
 #include "board/template.h"
+#include "ledger/spool.h"
 
 #include <stdlib.h>
 
@@ -160,6 +161,9 @@ static bool serve_person(struct site *site, const struct visit *visit, struct ht
     const struct page *page = page_find(name_of(visit->request));
     field_set_text(visit->page, "person", visit->visitor.name.text);
     field_set_text(visit->page, "key", access_form_key(&visit->visitor).text);
+    /* On a laptop nothing else may ever take in hook-guard's records, which that page lists. */
+    if (page != NULL && page->fill == page_audit && !is_post(visit))
+        spool_try(visit->config->state, site->intake.patience);
     if (page == NULL)
         render_trouble(visit, 404, "Not found", "the board has no such page", reply);
     else if (!is_post(visit))

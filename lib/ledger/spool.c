@@ -60,36 +60,36 @@ static bool store_file(struct ledger *ledger, int file, struct error *error) {
     return ledger_commit(ledger, error) && ledger_sync(ledger, error);
 }
 
-static bool finish_taking(const char *folder, int place, struct error *error) {
+static bool finish_taking(const char *folder, int place, int64_t patience, struct error *error) {
     AUTO_CLOSE int file = openat(place, TAKEN, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (file < 0 && errno == ENOENT)
         return true;
     if (file < 0 || flock(file, LOCK_EX) != 0 || flock(file, LOCK_UN) != 0)
         return fail(error, EX_IOERR, "%s/" TAKEN ": %s", folder, strerror(errno));
     AUTO_LEDGER *ledger = NULL;
-    return ledger_open(&ledger, folder, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
+    return ledger_open(&ledger, folder, LEDGER_CREATE, patience, error) &&
            store_file(ledger, file, error) &&
            (unlinkat(place, TAKEN, 0) == 0 ||
             fail(error, EX_IOERR, "%s/" TAKEN ": %s", folder, strerror(errno)));
 }
 
-static bool take_in(const char *folder, int lock, struct error *error) {
+static bool take_in(const char *folder, int lock, int64_t patience, struct error *error) {
     AUTO_CLOSE int place = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (place < 0 ||
         (faccessat(place, SPOOL, F_OK, 0) != 0 && faccessat(place, TAKEN, F_OK, 0) != 0))
         return true;
     if (flock(place, lock) != 0)
         return fail(error, EX_TEMPFAIL, "%s: %s", folder, strerror(errno));
-    if (!finish_taking(folder, place, error))
+    if (!finish_taking(folder, place, patience, error))
         return false;
     if (renameat(place, SPOOL, place, TAKEN) != 0)
         return errno == ENOENT ||
                fail(error, EX_IOERR, "%s/" SPOOL ": %s", folder, strerror(errno));
-    return finish_taking(folder, place, error);
+    return finish_taking(folder, place, patience, error);
 }
 
 bool spool_take_in(const char *folder, struct error *error) {
-    return take_in(folder, LOCK_EX, error);
+    return take_in(folder, LOCK_EX, LEDGER_PATIENCE, error);
 }
 
 bool spool_catch_up(const char *folder) {
@@ -118,6 +118,12 @@ void spool_peek(const char *folder, const char *text, line_visitor *visit, void 
     }
 }
 
+void spool_try(const char *folder, int64_t patience) {
+    struct error error;
+    if (!take_in(folder, LOCK_EX | LOCK_NB, patience, &error) && error.status != EX_TEMPFAIL)
+        complain("the spool was not taken in: %s", error.message);
+}
+
 /* A laptop has no cron job to do it. The child keeps nothing open that an agent might wait on. */
 static void take_in_detached(const char *folder) {
     if (fork() != 0)
@@ -129,7 +135,7 @@ static void take_in_detached(const char *folder) {
             _exit(EX_OSERR);
     }
     struct error error;
-    _exit(take_in(folder, LOCK_EX | LOCK_NB, &error) ? EX_OK : error.status);
+    _exit(take_in(folder, LOCK_EX | LOCK_NB, LEDGER_PATIENCE, &error) ? EX_OK : error.status);
 }
 
 /* Opens and locks the file that bears the name now, and not one that was taken meanwhile. */
