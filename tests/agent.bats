@@ -58,6 +58,25 @@ FOUND='{report: {conclusion: "worker-7 exhausted the pool.", inferred: ["It leak
     contains "$(report '.unknown[0]')" "rests on no observation"
 }
 
+@test "a model cannot cite words that it had printed itself, but can what is printed beside them" {
+    start_agent
+    cat >commands <<'END'
+echo disk is full
+printf 'state:\tdisk %-2s full\n' is
+w=disk; echo "$w is" | tr '\n' ' '; echo full
+cat <<<'disk is full'
+awk 'BEGIN { print "disk is full" }'
+ls '/disk is full'
+echo "lines: $(wc -l <logs/app.log)"; grep 'pool exhausted' logs/app.log
+END
+    script "{calls: $(sed "s|logs/|$PWD/&|g" commands | jq -Rn '[inputs | ["shell", {command: .}]]')}" \
+        '{report: {conclusion: "So.", observed: ([range(2; 8) | {text: "Own.", call: ., quote: "disk is full"}] +
+            [("lines:", "lines: 3", "pool exhausted") | {text: ., call: "c8", quote: .}])}}'
+    investigate
+    equal "$(report '[.observed[].text]')" '["lines: 3","pool exhausted"]'
+    equal "$(report '.inferred | map(select(contains("the model itself put in the call"))) | length')" 7
+}
+
 @test "a refused command does not run, is on record, and the model is told why" {
     start_agent
     script '{calls: [sh("echo x >\($log)"), ["teleport", {}], ["shell", {cmd: "ls"}]]}' 'done'

@@ -1,5 +1,6 @@
 #include "agent/findings.h"
 
+#include "agent/own_words.h"
 #include "agent/tools.h"
 #include "base/text.h"
 #include "base/words.h"
@@ -86,11 +87,17 @@ static const char *observe(struct inquiry *inquiry, const json_t *claim, const c
     if (*quote == '\0' || strlen(quote) > QUOTE_LIMIT)
         return *quote == '\0' ? "it quotes nothing" : "its quotation is too long to check";
     struct span found = find_quote(field_text(call, "output"), quote);
-    if (found.start == NULL)
+    const bool is_in_output = found.start != NULL;
+    if (!is_in_output)
         found = find_quote(field_text(call, "errors"), quote);
     if (found.start == NULL)
         return "its quotation is not in the output of the call that it cites";
     AUTO_FREE char *summary = call_summary(call);
+    /* An error message often repeats the argument that it is about. */
+    if (own_words_make_up(call, quote) ||
+        (!is_in_output && json_object_get(call, "input") != NULL &&
+         find_quote(summary, quote).start != NULL))
+        return "it quotes words that the model itself put in the call";
     AUTO_FREE char *from = redact(&inquiry->redactor, summary, SENTENCE_LIMIT);
     json_array_append_new(
         observed,
