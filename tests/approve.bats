@@ -419,6 +419,26 @@ END
     equal "$(picked verification '[.held, .ended_by_itself]')" '[null,true]'
 }
 
+@test "a recovery that comes late goes by when its sender says that the alert ended, if that can be so" {
+    allow "$PWD/mend"
+    alert() { # RULE STATUS END
+        jq -nc --arg rule "$1" --arg status "$2" --arg endsAt "2026-03-01T$3Z" '{receiver: "r",
+            alerts: [{$status, $endsAt, labels: {alertname: $rule, severity: "critical"}}]}' | hook-adapt
+    }
+    for rule in before after clock; do
+        clock 09:00:00
+        propose_for "$rule" "$PWD/mend" "$(alert "$rule" firing 09:01:00)"
+        clock 09:05:00
+        approve >/dev/null
+    done
+    lacks "$(stored event .)" ended_at
+    clock 09:08:00
+    { alert before resolved 09:04:00 && alert after resolved 09:06:00 && alert clock resolved 08:04:00; } |
+        hook-judge | hook-approve >/dev/null
+    equal "$(stored verification '[.rule, .held, .ended_by_itself]' | sort | paste -sd' ')" \
+        '["after",true,null] ["before",null,true] ["clock",true,null]'
+}
+
 @test "a flapping alert that settles proves nothing of a fix made while it rested, or that it outlasted" {
     clock 09:00:00
     configure <<<$'[judge]\nflap-count = 2'

@@ -5,7 +5,7 @@
 
 enum course {
     COURSE_ENDED_AFTER,  /* It ended after the fix began, and stayed so. */
-    COURSE_ENDED_BEFORE, /* Its last recovery had been received before the fix began. */
+    COURSE_ENDED_BEFORE, /* Its last recovery came, or says that it ended, before the fix began. */
     COURSE_CAME_BACK,    /* It was flapping, and began to fire again after the fix. */
     COURSE_OVERTAKEN     /* Another fix began between this one and the recovery. */
 };

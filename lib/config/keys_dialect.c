@@ -17,6 +17,7 @@ const struct key_spec dialect_keys[] = {
     {.name = "rule", .type = VALUE_TEXT, .repeats = true},
     {.name = "url", .type = VALUE_TEXT, .repeats = true},
     {.name = "started", .type = VALUE_TEXT, .repeats = true},
+    {.name = "ended", .type = VALUE_TEXT, .repeats = true},
     {.name = "level", .type = VALUE_TEXT, .repeats = true},
     {.name = "level.", .type = VALUE_TEXT},
     {.name = "labels", .type = VALUE_TEXT, .repeats = true},

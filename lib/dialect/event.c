@@ -58,14 +58,17 @@ static bool read_level(struct event *event, const struct shape *shape, const str
     return false;
 }
 
-static bool read_start(struct event *event, const struct shape *shape, const struct scope *scope) {
-    shape_foreach (line, shape, KEY_STARTED) {
+/* Returns 0 if the payload does not say. */
+static int64_t read_time(struct event *event, const struct shape *shape, enum shape_key_name key,
+                         const struct scope *scope) {
+    shape_foreach (line, shape, key) {
+        int64_t time;
         buffer_clear(&event->scratch);
         if (template_add(&event->scratch, &line->template, scope) &&
-            moment_read(event->scratch.data, &event->started_at))
-            return true;
+            moment_read(event->scratch.data, &time))
+            return time;
     }
-    return false;
+    return 0;
 }
 
 static void read_body(struct buffer *body, const struct shape *shape, const struct scope *scope) {
@@ -166,8 +169,9 @@ void event_read(struct event *event, const struct shape *shape, const struct sco
     event->level_stated = overrides->has_level || read_level(event, shape, scope);
     if (overrides->has_level)
         event->level = overrides->level;
-    if (!read_start(event, shape, scope))
-        event->started_at = origin->time;
+    const int64_t started_at = read_time(event, shape, KEY_STARTED, scope);
+    event->started_at = started_at != 0 ? started_at : origin->time;
+    event->ended_at = event->resolved ? read_time(event, shape, KEY_ENDED, scope) : 0;
     if (overrides->title != NULL)
         set_text(&event->title, overrides->title);
     else
@@ -188,6 +192,7 @@ void event_of_fault(struct event *event, const struct origin *origin, const char
     event->level = LEVEL_HIGH;
     event->level_stated = true;
     event->started_at = origin->time;
+    event->ended_at = 0;
     set_text(&event->title, title);
     set_text(&event->body, body);
     set_text(&event->rule, rule);
@@ -236,6 +241,8 @@ static void emit_event(struct buffer *out, struct event *event, const struct ori
                 FINGERPRINT_DIGITS);
     emit_buffer(out, "url", &event->url);
     emit_text(out, "started_at", time_format(event->started_at).text);
+    if (event->ended_at != 0)
+        emit_text(out, "ended_at", time_format(event->ended_at).text);
     if (origin->receipt != NULL)
         emit_text(out, "receipt", origin->receipt);
     if (event->task)

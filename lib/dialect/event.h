@@ -34,6 +34,7 @@ struct event {
     bool level_stated;
     enum level level;
     int64_t started_at;
+    int64_t ended_at; /* 0 unless it is a recovery that says when. */
     struct buffer title;
     struct buffer body;
     struct buffer rule;

@@ -54,6 +54,7 @@ static const struct {
     [KEY_RULE] = {"rule", parse_template},
     [KEY_URL] = {"url", parse_template},
     [KEY_STARTED] = {"started", parse_template},
+    [KEY_ENDED] = {"ended", parse_template},
     [KEY_LEVEL] = {"level", parse_template},
     [KEY_LEVEL_WORDS] = {"level.", parse_level_words},
     [KEY_LABELS] = {"labels", parse_path},

@@ -41,6 +41,7 @@ enum shape_key_name {
     KEY_RULE,
     KEY_URL,
     KEY_STARTED,
+    KEY_ENDED,
     KEY_LEVEL,
     KEY_LEVEL_WORDS,
     KEY_LABELS,
