@@ -84,5 +84,8 @@ markdown_example() { sed -n '/^---$/,/^\.Ed/{/^\.Ed/q;p}' "$ROOT/man/$1"; }
     equal "$(sed -n '/^{"mcpServers"/,/^\.Ed/{/^\.Ed/q;p}' "$ROOT/man/hookline-mcp.5" | jq -c '.mcpServers | keys')" '["demo","metrics"]'
 }
 
+@test "every key is on the page that hookline.conf(5) names for its section" { no_gaps keys; }
 @test "every verb and option is in the manual" { no_gaps usage; }
+@test "every kind of record is in hookline-records(5)" { no_gaps kinds; }
+@test "every reference to a page or an example leads somewhere, and hookline(7) to every page" { no_gaps references; }
 @test "no example uses a program, a verb or an option that does not exist" { no_gaps commands; }
