@@ -6,7 +6,7 @@ runs=9
 milliseconds() {
     local run began
     for ((run = 0; run < runs; run++)); do
-        rm -f "$scratch/out" # ext4 writes a file out if it was truncated, and that would be timed.
+        rm -f "$scratch/out" # Or freeing the last output would be timed.
         began=${EPOCHREALTIME/./}
         "$@" >"$scratch/out"
         echo $(((${EPOCHREALTIME/./} - began) / 1000))
