@@ -11,8 +11,8 @@ started=()
 trap 'stop_all; rm -rf "$scratch"' EXIT
 
 # row WHAT FIGURE [PEER [TARGET [GOAL]]], as in: row 'a commit' '41 ms' 'make 380 ms' '<= 76 (1/5)'
-# FIGURE is a number and its unit. TARGET and GOAL are <, <=, >= or =, a number in that unit, and
-# perhaps a remark.
+# WHAT has room for 33 characters. FIGURE is a number and its unit. TARGET and GOAL are <, <=, >= or
+# =, a number in that unit, and perhaps a remark.
 row() { printf 'row\t%s\t%s\t%s\t%s\t%s\n' "$1" "$2" "${3-}" "${4-}" "${5-}"; }
 
 # calc EXPRESSION [DECIMALS] prints the value of an awk expression.

@@ -70,8 +70,8 @@ done
 read -r stolen total < <(ticks)
 
 theirs=$(median alertmanager 1)
-row 'requests, synced' "$(median alone 1) /s" "Alertmanager $theirs" ">= $theirs (1x)" ">= $((2 * theirs)) (2x)"
-row 'their p99' "$(worst alone 2) ms" "Alertmanager $(worst alertmanager 2)"
+row 'requests, synced' "$(median alone 1) /s" "Alertmanager $theirs /s" ">= $theirs (1x)" ">= $((2 * theirs)) (2x)"
+row 'their p99' "$(worst alone 2) ms" "Alertmanager $(worst alertmanager 2) ms"
 row 'requests, the pipeline saturated' "$(median saturated 1) /s"
 row 'their p99' "$(worst saturated 2) ms" '' '< 100'
 row 'peak memory' "$(worst saturated 3) MB" '' '< 16'

@@ -49,10 +49,10 @@ while IFS='|' read -r fault plan; do
     echo "$plan" >"$scratch/model/plan"
     seconds=$(TIMEFORMAT=%2R && { time hook-judge <"$scratch/events" >"$scratch/out"; } 2>&1)
     [ "$(grep -c '"degraded"' "$scratch/out")" -eq 500 ] || die "a model $fault: alerts are missing"
-    row "500 alerts, the model $fault" "$seconds s" '' '<= 12'
+    row "500 alerts, model $fault" "$seconds s" '' '<= 12'
 done <<'END'
 hanging|{"hang": ""}
-answering garbage|{"text": "garbage"}
+talking garbage|{"text": "garbage"}
 out of money|{"always": {"status": 429, "body": {"error": {"type": "insufficient_quota"}}}}
 END
 

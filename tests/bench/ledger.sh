@@ -11,7 +11,7 @@ cp -r lib/probe/runbooks "$scratch"
 if [ ! -e "$HOOK_STATE/ledger.db" ]; then
     hook-run
     python3 tests/bench/ledger_fill.py "$HOOK_STATE" "$stored"
-    runs=1 timed 'the first board, as after an upgrade' '' hook-ledger board
+    runs=1 timed 'first board after an upgrade' '' hook-ledger board
 fi
 
 fixed=$(sql 'SELECT id FROM spells WHERE fix > proposal ORDER BY number DESC LIMIT 1 OFFSET 3')
@@ -54,7 +54,7 @@ quick 'the page of a draft runbook' serve
 grep -q save-draft "$scratch/out" || die 'the draft is not shown'
 hook-board revoke bench >/dev/null
 read -r slowest address < <(sort -rn "$scratch/pages")
-row "the slowest of $(wc -l <"$scratch/pages") pages, $address" "$slowest ms" '' '< 50'
+row "slowest page, $address" "$slowest ms" '' '< 50'
 
 # Prints the peak KiB and the seconds of a verification on a terminal; what it showed is left in "shown".
 peak() {
@@ -72,6 +72,7 @@ row 'its progress line' "$(grep -o 'checked [0-9]* of' "$scratch/shown" | wc -l)
 
 cat <<END
 The ledger has $(sql 'SELECT max(position) FROM records') records ($(du -m "$HOOK_STATE/ledger.db" | cut -f1) MiB) of $(sql 'SELECT count(*) FROM spells') episodes, and is in the page cache.
-Each time with a target is the median of $runs whole processes; hook-board starts for each page.
+Each time with a target is the median of $runs whole processes; hook-board starts for each
+of its $(wc -l <"$scratch/pages") pages.
 verify may use 1 MB more than it does on the events among the first 50,000 records.
 END

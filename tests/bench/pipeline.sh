@@ -100,7 +100,8 @@ cat <<END
 A sender on the same cores posts $alerts Alertmanager alerts of 40 rules over 32 connections: half
 are new conditions, a quarter restatements, a quarter recoveries; a tenth are critical. The door
 syncs, and starts hook-run, with the default settings, no model and a webhook over TLS, so most
-cards fold into digests. The time runs from the first POST until the last stage has ended; then
+cards fold into digests. The time runs from the first POST until the last stage has ended. Then
 every alert must be in the ledger, judged, and if let through be in a card or wait for a digest.
 CPU time is that of the door and all stages; a peak is the greatest of a program and its workers.
+Ten times the alerts is against $((alerts / 10)), one to a POST; the costs of starting fall on both.
 END

@@ -57,5 +57,5 @@ measure() {
 measure 'added to a command' ''
 row 'built and proved' "$(median start) ms"
 measure 'added at Landlock ABI 2' '' 2
-measure 'added with a private folder to read' 'read = logs'
+measure 'added with a private folder' 'read = logs'
 echo "The median over $count runs of /bin/true, bare and sandboxed by turns, started as $(id -un)."

@@ -33,7 +33,7 @@ sign_in
 ask_for ''
 key=$(serve | sed -n 's/.*name="key" value="\([^"]*\)".*/\1/p' | sed -n 1p)
 ask_for '' "key=$key&action=ack-rule&target=$(head -n 1 "$scratch/judged" | jq -r .episode)"
-writer_waits "the door's wait, as the board acks $of_rule" hook-board <"$scratch/request"
+writer_waits "a wait, as the board acks $of_rule" hook-board <"$scratch/request"
 answered 303
 hook-ledger cat -k press >"$scratch/press"
 writer_waits 'as the judge carries that out' hook-judge <"$scratch/press"
@@ -43,6 +43,6 @@ HOOK_NOW=$(date -ud '2 hours' +%FT%TZ) writer_waits 'as the silence ends' hook-j
 [ "$(grep -c 'silence has ended' "$scratch/out")" -eq "$count" ] || die 'alerts were not reviewed'
 
 cat <<END
-A board is the median of $runs whole processes. The door's wait is the longest that a writer, asking
-every millisecond, queued for the ledger.
+A board is the median of $runs whole processes. A wait is the longest that another writer,
+asking every millisecond as the door might, queued for the ledger meanwhile.
 END

@@ -1,4 +1,5 @@
 # Lays out what the benchmarks print: their rows as one table, and then the rest as their methods.
+# A peer and a goal go on lines of their own, so that the table fits on a page of the manual.
 
 function meets(figure, bound,    word) {
     if (figure !~ /^[0-9]/ || split(bound, word, " ") < 2)
@@ -9,48 +10,39 @@ function meets(figure, bound,    word) {
            word[1] == ">=" ? figure >= word[2] : word[1] == "=" && figure == word[2]
 }
 
-function verdict(figure, target, goal) {
-    if (target == "")
-        return ""
-    if (!meets(figure, target))
-        return "MISSED"
-    return goal == "" || meets(figure, goal) ? "holds" : "holds; not the goal"
-}
-
-function add(line,    field, column) {
-    rows++
-    split(line, field, "\t")
-    for (column = 1; column <= 6; column++) {
-        cell[rows, column] = field[column]
-        if (length(field[column]) > width[column])
-            width[column] = length(field[column])
-    }
-    if (field[6] ~ /^(MISSED|FAILED)/)
+function add_row(what, figure, target, result,    line) {
+    line = sprintf("%-35s %-14s %-16s %s", what, figure, target, result)
+    sub(/ +$/, "", line)
+    table = table line "\n"
+    if (result ~ /^(MISSED|FAILED)/)
         status = 1
 }
 
-function print_row(row,    line, column) {
-    for (column = 1; column <= 6; column++)
-        line = line sprintf("%-" width[column] "s  ", cell[row, column])
-    sub(/ +$/, "", line)
-    print line
+# A peer is a name, a number and perhaps a unit.
+function add_peer(peer) {
+    match(peer, / [0-9.]+( [^ ]+)?$/)
+    add_row("    beside " substr(peer, 1, RSTART - 1), substr(peer, RSTART + 1))
 }
 
 BEGIN {
-    FS = OFS = "\t"
-    add("Measured\tOurs\tPeer\tTarget\tGoal\tResult")
+    FS = "\t"
+    add_row("Measured", "Figure", "Target", "Result")
 }
 $1 == "bench" {
-    add(name = $2)
+    add_row(name = $2)
     heading = "\n" name "\n"
     next
 }
 $1 == "row" {
-    add("  " $2 OFS $3 OFS $4 OFS $5 OFS $6 OFS verdict($3, $5, $6))
+    add_row("  " $2, $3, $5, $5 == "" ? "" : meets($3, $5) ? "holds" : "MISSED")
+    if ($6 != "")
+        add_row("    its goal", "", $6, meets($3, $6) ? "met" : "unmet")
+    if ($4 != "")
+        add_peer($4)
     next
 }
 $1 == "failed" {
-    add("  " name ".sh ended with status " $2 "\t\t\t\t\tFAILED")
+    add_row("  " name ".sh ended with status " $2, "", "", "FAILED")
     next
 }
 $0 != "" {
@@ -58,8 +50,6 @@ $0 != "" {
     heading = ""
 }
 END {
-    for (row = 1; row <= rows; row++)
-        print_row(row)
-    printf "\nOn %s. Each peer ran in the same run.\n%s", machine, methods
+    printf "%s\nOn %s. Each peer ran in the same run.\n%s", table, machine, methods
     exit status
 }
