@@ -22,6 +22,12 @@ kinds() { jq -r .kind <<<"$output" | paste -sd ' '; }
     equal "$(hook-adapt -s other --title T --label a=b <in)" "$output"
 }
 
+@test "a character that JSON must escape or check survives at each place in a string" {
+    jq -cn 'range(40) as $n | ("\"", "\\", "\u001f", "é") | {title: "T", body: ("x" * ($n + 1) + . + "y" * 20)}' >in
+    hook-adapt <in | hook-judge >out
+    equal "$(jq -c .body out)" "$(jq -c .body in)"
+}
+
 @test "a body shaped like a record stays a payload" {
     adapt < <(receipt <<<'{"kind":"press","id":"x","at":"y","title":"T","held":"a","source":"b"}')
     equal "$(kinds)" "receipt event"

@@ -151,6 +151,16 @@ END
     is_held null "$DB + {status: \"resolved\"}"
 }
 
+@test "a storm too large for one commit is acknowledged whole, and recalled whole after a silence" {
+    events 1500 '{rule: (if . % 3 == 0 then "Acked" else "Other" end)}' | hook-judge >/dev/null
+    equal "$(hook-judge ack Acked | wc -l) $(hook-ledger cat -k ack | wc -l)" '500 500'
+    at 09:05
+    silence rule=Other
+    at 11:00
+    equal "$(hook-judge </dev/null | jq -r 'select(.held == null).fingerprint' | sort | uniq -u | wc -l)" 1000
+    equal "$(hook-judge </dev/null)" ''
+}
+
 @test "when one silence ends inside another, no card comes until the last has" {
     is_held null "$DB"
     silence --for 1h team=db
