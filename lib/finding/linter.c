@@ -6,7 +6,9 @@
 
 #include <stdlib.h>
 
-enum { REPOSITORY, USER, SHIPPED, SOURCES };
+#define HEADING "[linter "
+
+enum { SOURCES = 3 }; /* The repository's, the user's and the shipped sections. */
 
 static const unsigned char shipped_text[] = {
 #include "finding/shipped.conf.inc"
@@ -100,10 +102,11 @@ bool linters_load(struct linters *linters, const struct config *user,
     if (!config_parse(&linters->shipped, "the shipped linters", (const char *)shipped_text,
                       shipped_sections, error))
         return false;
-    for (size_t i = SOURCES; i-- > 0;) {
-        if (sources[i] != NULL)
-            add_names(linters, sources[i]);
-    }
+    add_names(linters, &linters->shipped);
+    if (user != NULL)
+        add_names(linters, user);
+    if (repository != NULL)
+        add_names(linters, repository);
     for (struct linter *linter = linters->all; linter < linters->all + linters->count; linter++) {
         if (!stack(linter, linter->name, sources, error))
             return false;
@@ -139,9 +142,25 @@ const struct linter *linter_require(const struct linters *linters, const char *n
 }
 
 bool linter_is_known(const struct config *user, const char *program) {
-    AUTO_FREE char *heading = xformat("\n[linter %s]", basename(program));
+    AUTO_FREE char *heading = xformat("\n" HEADING "%s]", basename(program));
     return strstr((const char *)shipped_text, heading) != NULL ||
            config_find(user, "linter", basename(program)) != NULL;
+}
+
+bool linter_is_mentioned(const struct config *user, const char *text) {
+    const size_t length = strlen(text);
+    for (const char *at = (const char *)shipped_text; (at = strchr(at + 1, '[')) != NULL;) {
+        if (at[-1] != '\n')
+            continue;
+        at += strlen(HEADING);
+        if (memmem(text, length, at, (size_t)(strchrnul(at, ']') - at)) != NULL)
+            return true;
+    }
+    config_foreach (section, user, "linter") {
+        if (strstr(text, section->name) != NULL)
+            return true;
+    }
+    return false;
 }
 
 bool linter_is_format(const struct linter *linter) {

@@ -36,6 +36,9 @@ const struct linter *linter_require(const struct linters *linters, const char *n
 /* Whether a program has a shipped section or one of the user's. It spares loading them. */
 bool linter_is_known(const struct config *user, const char *program);
 
+/* Whether the name of any such is somewhere in a text: cheap enough to ask of every command. */
+bool linter_is_mentioned(const struct config *user, const char *text);
+
 /* Whether it is "sarif" or "gcc", which many programs write. */
 bool linter_is_format(const struct linter *linter);
 

@@ -94,6 +94,7 @@ char *linting_rewrite(const struct config *config, const char *config_path,
     struct command *tree;
     struct error ignored;
     if (!config_flag(config_find(config, "guard", ""), "rewrite-linters", true) ||
+        !linter_is_mentioned(config, command) ||
         !tree_parse_bash(command, &arena, &tree, &rewriting.copied, &ignored) || tree == NULL)
         return NULL;
     visit(&rewriting, tree, true);

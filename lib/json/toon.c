@@ -58,7 +58,7 @@ static void add_quoted(struct buffer *out, const char *text, size_t length) {
     static const char escaped[] = "\\\"\n\r\t", letters[] = "\\\"nrt";
     buffer_add_byte(out, '"');
     for (size_t i = 0; i < length; i++) {
-        const char *found = memchr(escaped, text[i], strlen(escaped));
+        const char *found = text[i] != '\0' ? strchr(escaped, text[i]) : NULL;
         if (found != NULL)
             buffer_printf(out, "\\%c", letters[found - escaped]);
         else if ((unsigned char)text[i] < ' ')
