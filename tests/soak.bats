@@ -50,6 +50,11 @@ PAGE='first(.[] | select(.path == "/pager" and .reply == "200" and .card.kind ==
     contains "$output" 'lost is firing, and the pager got []'
 }
 
+@test "the audit finds a line that was rejected for no kill" {
+    tamper records '. + [{kind: "reject", program: "hook-adapt", reason: "unreadable"}]'
+    convicts 'every acknowledged alert was judged' 'hook-adapt rejected a line: unreadable'
+}
+
 @test "the audit finds cards that are on record as sent and never arrived" {
     tamper chat/requests 'map(select(.card.kind != "recovery"))'
     convicts 'every card was sent or is dead' 'and never arrived'

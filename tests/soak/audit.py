@@ -86,8 +86,12 @@ def every_acknowledged_alert_was_judged(evidence):
         found = events[alert["receipt"], alert["serial"]]
         if len(found) != 1 or "verdict" not in found[0] or found[0]["status"] != alert["status"]:
             yield f"statement {alert['serial']} of {alert['receipt']} has {len(found)} events"
+    # A stage that is killed as it writes leaves half a line, which is fed again whole.
+    kills = sum(len(fault.get("victims", [])) for fault in evidence.faults)
     for reject in evidence.ledger["reject"]:
-        yield f"{reject['program']} rejected a line: {reject['reason']}"
+        evidence.tally["lines cut short by a kill"] += 1
+        if "cut short" not in reject["reason"] or len(evidence.ledger["reject"]) > kills:
+            yield f"{reject['program']} rejected a line: {reject['reason']}"
 
 
 def the_pager_was_told_the_truth(evidence):

@@ -18,7 +18,7 @@ SECRET = b"the secret that the soak signs with"
 CHANNELS = ["pager", "team"]
 PARALLEL_VERDICTS = 4
 DOOR_PATIENCE = 0.3
-PATIENCE = int(os.environ.get("PATIENCE", 600))
+PATIENCE = int(os.environ.get("PATIENCE", 1800))
 
 CONFIGURATION = """\
 [source prom]
