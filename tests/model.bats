@@ -138,7 +138,7 @@ storm_of_rules() { # what every verdict must say
     cat >body <<END
 connect to postgres://app:SECRET1@db-1/orders failed; password=SECRET2 retries=3
 {"api_key": "SECRET3 with spaces", "user": "kept-user"} Authorization: Token SECRET4
-run --token SECRET5 and curl -H 'X: Bearer SECRET6abcdef' https://x.example/?sig=SECRET7&page=2
+run --api-key SECRET24 --no-password kept-word --token SECRET5 and curl -H 'X: Bearer SECRET6abcdef' https://x.example/?sig=SECRET7&page=2
 DB_PASS=SECRET13 SECRET_KEY_BASE=SECRET14 X-Auth-Key: SECRET15 <password>SECRET16</password> curl -u bob:SECRET17
 mysqldump -h db -pSECRET19 kept-db; sshpass -p 'a SECRET20' ssh -p 2222 x; redis-cli -h c -a SECRET21 info
 docker login -u ci -p SECRET22 kept.example eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.SECRET23
@@ -151,7 +151,7 @@ END
     question=$(sent '.body.messages[0].content')
     equal "$(grep -o 'SECRET[0-9]' <<<"$question")" ""
     lacks "$question" "$KEY"
-    for kept in "@db-1/orders" retries=3 kept-user page=2 kept-team kept-db "-p 2222" kept.example "basic checks failed"; do contains "$question" "$kept"; done
+    for kept in "@db-1/orders" retries=3 kept-word kept-user page=2 kept-team kept-db "-p 2222" kept.example "basic checks failed"; do contains "$question" "$kept"; done
 }
 
 @test "an answer is found in prose, thinking or a fence, but two answers or a wrong one are none" {

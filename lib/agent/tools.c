@@ -118,6 +118,18 @@ static bool use_to_write(const struct tool *tool, struct use *use, const json_t 
     return true;
 }
 
+static bool carry_out(const struct tool *tool, struct use *use, const json_t *members,
+                      struct error *error) {
+    struct inquiry *inquiry = use->toolbox->inquiry;
+    json_auto_t *shown = redact_tree(&inquiry->redactor, members);
+    AUTO_FREE char *summary = call_summary(shown);
+    inquiry_wait(inquiry, summary);
+    if (builtin_may_write(use->toolbox, tool))
+        return use_to_write(tool, use, shown, error);
+    tool->use(use);
+    return true;
+}
+
 bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *refusal,
                   json_t *results, struct error *error) {
     struct inquiry *inquiry = toolbox->inquiry;
@@ -138,15 +150,8 @@ bool tools_answer(struct toolbox *toolbox, const json_t *request, const char *re
         toolbox->repeats++;
     }
     const struct tool *tool = refusal == NULL ? find_tool(name, &use) : NULL;
-    if (tool != NULL) {
-        json_auto_t *shown = redact_tree(&inquiry->redactor, members);
-        AUTO_FREE char *summary = call_summary(shown);
-        inquiry_wait(inquiry, summary);
-        if (!builtin_may_write(toolbox, tool))
-            tool->use(&use);
-        else if (!use_to_write(tool, &use, shown, error))
-            return false;
-    }
+    if (tool != NULL && !carry_out(tool, &use, members, error))
+        return false;
     if (refusal != NULL || use.refusal.length > 0) {
         field_set_text(members, "reason", refusal != NULL ? refusal : use.refusal.data);
         use.result.exit_status = EX_NOPERM;

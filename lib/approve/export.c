@@ -39,11 +39,9 @@ bool export_write(const char *folder, json_t *files, struct error *error) {
     json_t *text;
     json_object_foreach (files, name, text) {
         AUTO_FREE char *path = path_from(folder, name), *parent = path_folder(path);
-        if (!folder_make(parent, 0777, error))
+        if (!folder_make(parent, 0777, error) ||
+            !file_create(path, 0666, json_string_value(text), json_string_length(text), error))
             return false;
-        AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file < 0 || !write_fully(file, json_string_value(text), json_string_length(text)))
-            return fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
     }
     return true;
 }

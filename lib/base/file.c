@@ -67,6 +67,13 @@ bool stdin_read_text(size_t limit, struct buffer *contents, struct error *error)
     return read_text(STDIN_FILENO, "stdin", limit, contents, error);
 }
 
+bool file_create(const char *path, mode_t mode, const void *bytes, size_t length,
+                 struct error *error) {
+    AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return (file >= 0 && write_fully(file, bytes, length)) ||
+           fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
+}
+
 bool folder_make(const char *path, mode_t mode, struct error *error) {
     AUTO_FREE char *part = xstrdup(path);
     for (char *end = part + (*part != '\0');; end++) {

@@ -23,6 +23,10 @@ bool file_read_text(const char *path, size_t limit, struct buffer *contents, str
 /* The same for stdin. /dev/stdin will not do: it cannot be opened on a socket or another's pipe. */
 bool stdin_read_text(size_t limit, struct buffer *contents, struct error *error);
 
+/* Makes a file that must not exist yet. */
+bool file_create(const char *path, mode_t mode, const void *bytes, size_t length,
+                 struct error *error);
+
 /* Makes a folder and any missing parents, each with the given mode. */
 bool folder_make(const char *path, mode_t mode, struct error *error);
 

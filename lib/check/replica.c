@@ -11,9 +11,7 @@
 static bool put(const char *folder, const char *name, const char *bytes, size_t length,
                 struct error *error) {
     AUTO_FREE char *path = path_from(folder, name);
-    AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return (file >= 0 && write_fully(file, bytes, length)) ||
-           fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
+    return file_create(path, 0600, bytes, length, error);
 }
 
 static bool link_to(const char *from, const char *name, const char *folder, struct error *error) {

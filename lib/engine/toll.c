@@ -47,6 +47,22 @@ static size_t most_tokens(const struct toll *toll, json_t *request) {
     return (bound < whole ? bound : whole) + sizeof LAST_TURN;
 }
 
+/* If another turn is not allowed, notes why. */
+static bool ends_at_limit(struct toll *toll) {
+    if (toll->is_over) {
+        toll->ended_by = "limit";
+        error_set(&toll->why, EX_TEMPFAIL, "it reached %s, and gave no report", toll->limit);
+        return true;
+    }
+    if (toll->progress.spent + toll->progress.next_cost > toll->limits.usd) {
+        toll->ended_by = "budget";
+        error_set(&toll->why, EX_TEMPFAIL, "another turn could pass its limit of $%g ([probe] usd)",
+                  toll->limits.usd);
+        return true;
+    }
+    return false;
+}
+
 bool toll_admit(struct toll *toll, json_t *request, struct error *error) {
     const struct inquiry *inquiry = toll->transcript.inquiry;
     const struct model *model = toll->transcript.model;
@@ -58,17 +74,8 @@ bool toll_admit(struct toll *toll, json_t *request, struct error *error) {
     progress->tokens = most_tokens(toll, request);
     const struct usage worst = model_worst_case(model, progress->tokens);
     progress->next_cost = model_cost(model, worst);
-    if (toll->is_over) {
-        toll->ended_by = "limit";
-        error_set(&toll->why, EX_TEMPFAIL, "it reached %s, and gave no report", toll->limit);
+    if (ends_at_limit(toll))
         return true;
-    }
-    if (progress->spent + progress->next_cost > toll->limits.usd) {
-        toll->ended_by = "budget";
-        error_set(&toll->why, EX_TEMPFAIL, "another turn could pass its limit of $%g ([probe] usd)",
-                  toll->limits.usd);
-        return true;
-    }
     progress->turn++;
     free(toll->limit);
     toll->limit = limits_reached(toll->limits, *progress);
@@ -98,26 +105,18 @@ static json_t *make_call(const struct toll *toll, const struct reply *reply,
                          const struct answer *answer) {
     struct inquiry *inquiry = toll->transcript.inquiry;
     const struct model *model = toll->transcript.model;
-    const struct usage usage = answer->usage;
     AUTO_FREE char *purpose = xformat("model call %lld", (long long)toll->reservation);
     json_t *call = record_new("call", id_derive(inquiry->id.text, purpose).text);
     field_copy(call, inquiry->event, "episode");
     json_object_update_new(
-        call, json_pack("{s:s, s:s, s:s, s:s, s:o, s:o, s:i, s:I, s:I, s:b, s:n, s:n}", "cause",
+        call, json_pack("{s:s, s:s, s:s, s:s, s:o, s:o, s:i, s:I, s:I, s:b}", "cause",
                         inquiry->id.text, "report", inquiry->id.text, "who", "probe", "what",
                         "model", "model", tree_string(model->name), "engine",
                         tree_string(toll->transcript.engine), "status", stream_status(reply),
                         "duration_ms", (json_int_t)(clock_elapsed() - toll->sent_at), "offset_ms",
                         (json_int_t)(toll->sent_at - inquiry->started_at), "refused",
-                        answer->end == ANSWER_REFUSED, "tokens", "cost_usd"));
-    if (usage.known)
-        json_object_set_new(call, "tokens",
-                            json_pack("{s:I, s:I, s:I, s:I}", "input", (json_int_t)usage.input,
-                                      "cache_read", (json_int_t)usage.cache_read, "cache_write",
-                                      (json_int_t)usage.cache_write, "output",
-                                      (json_int_t)usage.output));
-    if (usage.known && (model->priced || usage_tokens(usage) == 0))
-        json_object_set_new(call, "cost_usd", json_real(model_cost(model, usage)));
+                        answer->end == ANSWER_REFUSED));
+    model_note_usage(model, answer->usage, call);
     if (json_array_size(answer->requests) > 0)
         json_object_set_new(call, "requests", redact_tree(&inquiry->redactor, answer->requests));
     return call;

@@ -143,6 +143,35 @@ static bool take_bash_sum(struct parser *parser, struct part *part) {
     return false;
 }
 
+static bool parse_bare_as_bash(struct parser *parser, const char *dollar, struct part *part) {
+    if (!part->quoted && parser_take(parser, "'"))
+        return parse_escapes(parser, part);
+    const size_t kept = !part->quoted && *parser->at == '"' ? 0 : 1;
+    if (!take_name(parser, false, part))
+        *part = (struct part){.quoted = part->quoted, .span = {dollar, kept}};
+    return true;
+}
+
+/* Only what every shell reads alike. */
+static bool parse_bare_strictly(struct parser *parser, enum context context, const char *dollar,
+                                struct part *part) {
+    if (*parser->at == '[')
+        return parser_fail(parser, "only bash knows $[...]; write $((...))");
+    if (context != IN_QUOTES && context != IN_HEREDOC && context != IN_WORD &&
+        (*parser->at == '\'' || *parser->at == '"'))
+        return parser_fail(parser, "shells disagree about $%c here; use a variable", *parser->at);
+    if (context == IN_WORD && parser_take(parser, "'"))
+        return parse_escapes(parser, part);
+    if (context == IN_WORD && *parser->at == '"')
+        return parser_fail(parser, "only bash knows $\"...\"; leave out the $");
+    if (!take_name(parser, false, part))
+        *part = (struct part){.type = PART_TEXT, .quoted = part->quoted, .span = {dollar, 1}};
+    /* In looking for the end of a quotation, bash takes the second sign of $$( for a new start. */
+    return !text_starts(dollar, "$$") || *parser->at == '\0' ||
+           strchr("({['", *parser->at) == NULL ||
+           parser_fail(parser, "shells disagree about $$%c; write ${$}", *parser->at);
+}
+
 bool parse_dollar(struct parser *parser, enum context context, struct part *part) {
     const char *dollar = parser->at++;
     if (parser->is_bash && take_bash_sum(parser, part))
@@ -160,27 +189,6 @@ bool parse_dollar(struct parser *parser, enum context context, struct part *part
     }
     if (parser_take(parser, "{"))
         return parse_braces(parser, part);
-    if (parser->is_bash) {
-        if (!part->quoted && parser_take(parser, "'"))
-            return parse_escapes(parser, part);
-        const size_t kept = !part->quoted && *parser->at == '"' ? 0 : 1;
-        if (!take_name(parser, false, part))
-            *part = (struct part){.quoted = part->quoted, .span = {dollar, kept}};
-        return true;
-    }
-    if (*parser->at == '[')
-        return parser_fail(parser, "only bash knows $[...]; write $((...))");
-    if (context != IN_QUOTES && context != IN_HEREDOC && context != IN_WORD &&
-        (*parser->at == '\'' || *parser->at == '"'))
-        return parser_fail(parser, "shells disagree about $%c here; use a variable", *parser->at);
-    if (context == IN_WORD && parser_take(parser, "'"))
-        return parse_escapes(parser, part);
-    if (context == IN_WORD && *parser->at == '"')
-        return parser_fail(parser, "only bash knows $\"...\"; leave out the $");
-    if (!take_name(parser, false, part))
-        *part = (struct part){.type = PART_TEXT, .quoted = part->quoted, .span = {dollar, 1}};
-    /* In looking for the end of a quotation, bash takes the second sign of $$( for a new start. */
-    return !text_starts(dollar, "$$") || *parser->at == '\0' ||
-           strchr("({['", *parser->at) == NULL ||
-           parser_fail(parser, "shells disagree about $$%c; write ${$}", *parser->at);
+    return parser->is_bash ? parse_bare_as_bash(parser, dollar, part)
+                           : parse_bare_strictly(parser, context, dollar, part);
 }

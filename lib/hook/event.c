@@ -141,7 +141,6 @@ static void read_context(struct hook_event *event) {
     event->name = hook_member_text(payload, "hookeventname event eventname hookevent");
     event->kind = (enum hook_kind)find_naming(kinds, COUNT(kinds), event->name);
     event->session = hook_member_text(payload, "sessionid session threadid");
-    event->agent_id = hook_member_text(payload, "agentid");
     event->agent_type = hook_member_text(payload, "agenttype subagenttype");
     event->task = hook_member_text(payload, "prompt task");
     event->output = hook_member_text(payload, "lastassistantmessage promptresponse");

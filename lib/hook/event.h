@@ -44,8 +44,7 @@ struct hook_event {
     enum hook_kind kind;
     const char *name; /* Of the event, as the provider spells it. */
     const char *session;
-    const char *cwd; /* Absolute: the payload's, or else this process's. */
-    const char *agent_id;
+    const char *cwd;        /* Absolute: the payload's, or else this process's. */
     const char *agent_type; /* Of the sub-agent that acts, starts, stops or is being spawned. */
     const char *task;       /* The user's prompt, or what a TOOL_SPAWN asks for. */
 

@@ -60,7 +60,8 @@ void hook_reply_replace_output(struct hook_reply *reply, const struct hook_event
     }
 }
 
-bool hook_takes_context(const struct hook_event *event) {
+/* Whether the provider would show context to its model on this event. */
+static bool takes_context(const struct hook_event *event) {
     if (event->kind == ON_BEFORE_TOOL || event->kind == ON_SUBAGENT_START)
         return event->provider != PROVIDER_GEMINI;
     return event->kind == ON_SESSION_START || event->kind == ON_PROMPT ||
@@ -114,7 +115,7 @@ static json_t *amendment(const struct hook_reply *reply, const struct hook_event
                         event->provider == PROVIDER_GEMINI ? "tool_input" : "updatedInput",
                         reply->input);
     }
-    if (reply->context.length > 0 && hook_takes_context(event))
+    if (reply->context.length > 0 && takes_context(event))
         field_set_text(specific, "additionalContext", reply->context.data);
     return json_object_size(specific) > 1 ? json_pack("{s:O}", "hookSpecificOutput", specific)
                                           : NULL;

@@ -24,7 +24,7 @@ void hook_reply_release(struct hook_reply *reply);
 void hook_reply_deny(struct hook_reply *reply, const char *rule, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Adds a paragraph. It is dropped where hook_takes_context is false. */
+/* Adds a paragraph. It is dropped where the provider would not show it to its model. */
 void hook_reply_add_context(struct hook_reply *reply, const char *text);
 
 /* Changes one string of the tool's input and keeps the rest. Only before a tool. */
@@ -35,9 +35,6 @@ void hook_reply_rewrite(struct hook_reply *reply, const struct hook_event *event
  */
 void hook_reply_replace_output(struct hook_reply *reply, const struct hook_event *event,
                                const char *text);
-
-/* Whether the provider would show context to its model on this event. */
-bool hook_takes_context(const struct hook_event *event);
 
 /* "deny", "rewrite", "advise" or "pass". */
 const char *hook_reply_decision(const struct hook_reply *reply);

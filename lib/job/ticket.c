@@ -54,9 +54,7 @@ static bool make_folder(struct ticket *ticket, struct error *error) {
 static bool write_file(const struct ticket *ticket, const char *name, const char *text,
                        struct error *error) {
     AUTO_FREE char *path = path_from(ticket->folder, name);
-    AUTO_CLOSE int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return (file >= 0 && write_fully(file, text, strlen(text))) ||
-           fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
+    return file_create(path, 0600, text, strlen(text), error);
 }
 
 bool ticket_issue(struct ticket *ticket, struct error *error) {

@@ -1,13 +1,11 @@
 #include "learn/verb.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "cli/records.h"
 #include "json/field.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,18 +28,6 @@ bool verb_choose(const struct learner *learner, const char *verb, const struct s
     }
     AUTO_FREE char *known = list_join(&names, ", ");
     return fail(error, EX_USAGE, "%s: \"%s\" is not one of: %s", verb, name, known);
-}
-
-void verb_print(const struct learner *learner, const json_t *records, verb_teller *tell,
-                const char *none) {
-    AUTO_BUFFER out = {0};
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        (learner->text ? tell : tree_write)(&out, json_array_get(records, i));
-        buffer_add_text(&out, learner->text ? "" : "\n");
-    }
-    if (learner->text && json_array_size(records) == 0 && none != NULL)
-        text_add_line(&out, "%s", none);
-    write_fully(STDOUT_FILENO, out.data, out.length);
 }
 
 static void tell_revision(struct buffer *out, const json_t *revision) {
@@ -76,6 +62,6 @@ bool verb_revise(const struct learner *learner, verb_change *change, const char 
         .ledger = learner->ledger, .config = learner->config, .actor = actor, .records = records};
     if (!change(&reviser, target, detail, error) || !ledger_commit(learner->ledger, error))
         return false;
-    verb_print(learner, records, tell_revision, NULL);
+    records_print(learner->text, records, tell_revision, NULL);
     return true;
 }

@@ -15,11 +15,6 @@ struct subverb {
 bool verb_choose(const struct learner *learner, const char *verb, const struct subverb *table,
                  struct error *error);
 
-/* Prints each record: told for a person, or as JSON. If there are none, a person is told that. */
-typedef void verb_teller(struct buffer *out, const json_t *record);
-void verb_print(const struct learner *learner, const json_t *records, verb_teller *tell,
-                const char *none);
-
 /* The name of the user who runs us, for a record. The caller frees it. */
 char *verb_actor(void);
 

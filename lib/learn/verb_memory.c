@@ -2,6 +2,7 @@
 #include "learn/verb.h"
 
 #include "base/text.h"
+#include "cli/records.h"
 #include "learn/notes.h"
 #include "learn/suggestion.h"
 #include "probe/casefile.h"
@@ -29,7 +30,7 @@ static bool list(const struct learner *learner, struct error *error) {
     int64_t waiting = 0;
     if (learner->ledger != NULL && !suggestions_list(learner->ledger, suggestions, error))
         return false;
-    verb_print(learner, suggestions, tell_suggestion, "No suggestion is waiting.");
+    records_print(learner->text, suggestions, tell_suggestion, "No suggestion is waiting.");
     for (size_t i = 0; i < json_array_size(suggestions); i++)
         waiting += field_is(json_array_get(suggestions, i), "state", "waiting");
     if (learner->text && json_array_size(suggestions) > 0)
@@ -72,7 +73,7 @@ static bool show(const struct learner *learner, struct error *error) {
     add_notes(records, "memory", path, buffer_text(&memory));
     if (facts.count > 0)
         add_notes(records, "facts", "Unverified: filed by runs, and read by no person", filed);
-    verb_print(learner, records, tell_notes, NULL);
+    records_print(learner->text, records, tell_notes, NULL);
     return true;
 }
 
@@ -100,7 +101,7 @@ static bool search(const struct learner *learner, struct error *error) {
     if (learner->ledger != NULL &&
         !casefile_find(learner->ledger, buffer_text(&words), MOST_FOUND, cases, error))
         return false;
-    verb_print(learner, cases, casefile_tell, "No case has any of those words.");
+    records_print(learner->text, cases, casefile_tell, "No case has any of those words.");
     return true;
 }
 

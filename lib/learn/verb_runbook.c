@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "cli/records.h"
 #include "learn/distill.h"
 #include "learn/draft.h"
 #include "probe/shelf.h"
@@ -39,7 +40,7 @@ static bool list(const struct learner *learner, struct error *error) {
         return false;
     for (size_t i = 0; i < json_array_size(catalogue); i++)
         json_array_append_new(rows, record_of(json_array_get(catalogue, i)));
-    verb_print(learner, rows, tell_row, "There are no runbooks.");
+    records_print(learner->text, rows, tell_row, "There are no runbooks.");
     return true;
 }
 
@@ -59,9 +60,9 @@ static void tell_draft(struct buffer *out, const json_t *draft) {
                   field_text(draft, "target"));
 }
 
-static void print_one(const struct learner *learner, const json_t *record, verb_teller *tell) {
+static void print_one(const struct learner *learner, const json_t *record, record_teller *tell) {
     json_auto_t *records = json_pack("[O]", record);
-    verb_print(learner, records, tell, NULL);
+    records_print(learner->text, records, tell, NULL);
 }
 
 static bool show_saved(const struct learner *learner, const char *name, struct error *error) {
@@ -109,7 +110,7 @@ static bool versions(const struct learner *learner, struct error *error) {
     json_auto_t *earlier = json_array();
     if (!versions_list(learner->config, learner->words[0], earlier, error))
         return false;
-    verb_print(learner, earlier, tell_version, "It has no earlier version.");
+    records_print(learner->text, earlier, tell_version, "It has no earlier version.");
     return true;
 }
 

@@ -2,7 +2,7 @@
 #include "lesson/verb.h"
 
 #include "base/text.h"
-#include "learn/verb.h"
+#include "cli/records.h"
 #include "lesson/friction.h"
 #include "json/field.h"
 
@@ -36,7 +36,7 @@ static void print_ranking(const char *heading, const json_t *ranked, int64_t per
         printf("%s in the last %s%s:\n", heading, duration_format(period).text,
                count > json_array_size(shown) ? " (the most frequent; --json gives all)" : "");
     fflush(stdout);
-    verb_print(&(struct learner){.text = text}, shown, tell_friction, "        nothing");
+    records_print(text, shown, tell_friction, "        nothing");
 }
 
 bool lesson_analyze_verb(const struct lesson_request *request, struct error *error) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/user.h"
 #include "base/words.h"
+#include "cli/records.h"
 #include "learn/verb.h"
 #include "lesson/friction.h"
 #include "lesson/lesson.h"
@@ -41,7 +42,7 @@ static bool list(const struct learner *learner, struct error *error) {
     if (!friction_catch_up(&ledger, learner->config, LEDGER_EXISTING, error) ||
         (ledger != NULL && !lessons_list(ledger, state, lessons, error)))
         return false;
-    verb_print(learner, lessons, tell_lesson, "There are none.");
+    records_print(learner->text, lessons, tell_lesson, "There are none.");
     return true;
 }
 
@@ -52,7 +53,7 @@ static bool search(const struct learner *learner, struct error *error) {
     if (!friction_catch_up(&ledger, learner->config, LEDGER_EXISTING, error) ||
         (ledger != NULL && !lessons_match(ledger, task, request->role, MOST_FOUND, lessons, error)))
         return false;
-    verb_print(learner, lessons, tell_lesson, "No accepted lesson matches.");
+    records_print(learner->text, lessons, tell_lesson, "No accepted lesson matches.");
     return true;
 }
 
@@ -108,7 +109,7 @@ static bool finish(const struct learner *learner, struct ledger *ledger, const j
     if (!ledger_commit(ledger, error) || !ledger_sync(ledger, error))
         return false;
     json_auto_t *lessons = json_pack("[O]", lesson);
-    verb_print(learner, lessons, tell_lesson, NULL);
+    records_print(learner->text, lessons, tell_lesson, NULL);
     return true;
 }
 

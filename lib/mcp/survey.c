@@ -76,6 +76,25 @@ static void add_text(struct buffer *out, const json_t *row, bool in_full) {
                         "  A model is offered none: \"tools\" in its [mcp] section lists them.\n");
 }
 
+static void list_servers(const struct config *config, json_t *written, struct list *names) {
+    for (void *at = json_object_iter(written); at != NULL; at = json_object_iter_next(written, at))
+        list_add(names, json_object_iter_key(at));
+    config_foreach (section, config, "mcp") {
+        if (!list_has(names, section->name))
+            list_add(names, section->name);
+    }
+}
+
+static void print_row(const json_t *row, bool as_text, bool in_full) {
+    AUTO_BUFFER out = {0};
+    if (as_text)
+        add_text(&out, row, in_full);
+    else
+        tree_write(&out, row);
+    printf("%s%s", out.data, as_text ? "" : "\n");
+    fflush(stdout);
+}
+
 bool mcp_survey(const struct config *config, const char *only, bool as_text, struct error *error) {
     AUTO(redactor_release) struct redactor redactor = {0};
     json_auto_t *written = NULL;
@@ -83,12 +102,7 @@ bool mcp_survey(const struct config *config, const char *only, bool as_text, str
     if (!mcp_file_load(config, &written, error))
         return false;
     redactor_learn(&redactor, config, NULL);
-    for (void *at = json_object_iter(written); at != NULL; at = json_object_iter_next(written, at))
-        list_add(&names, json_object_iter_key(at));
-    config_foreach (section, config, "mcp") {
-        if (!list_has(&names, section->name))
-            list_add(&names, section->name);
-    }
+    list_servers(config, written, &names);
     if (only != NULL && !list_has(&names, only))
         return fail(error, EX_USAGE, "mcp.json has no server \"%s\"", only);
     bool whole = true;
@@ -103,17 +117,11 @@ bool mcp_survey(const struct config *config, const char *only, bool as_text, str
                                               .section = config_find(config, "mcp", name),
                                               .redactor = &redactor}};
         json_auto_t *row = json_pack("{s:o}", "server", tree_string(name));
-        AUTO_BUFFER out = {0};
         /* No run would use a server that has no section, so its faults are only shown. */
         if (!describe(&server, json_object_get(written, name), row) &&
             (server.entry.section != NULL || only != NULL))
             whole = false;
-        if (as_text)
-            add_text(&out, row, only != NULL);
-        else
-            tree_write(&out, row);
-        printf("%s%s", out.data, as_text ? "" : "\n");
-        fflush(stdout);
+        print_row(row, as_text, only != NULL);
     }
     return whole || fail(error, EX_UNAVAILABLE, "%s", "");
 }

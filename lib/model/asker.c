@@ -148,12 +148,6 @@ static void read_outcome(const struct asker *asker, struct ask *ask, struct outc
         outcome->answer.usage.known = ask->reply.status != 0 || !ask->reply.sent;
 }
 
-static json_t *cost_of(const struct model *model, struct usage usage) {
-    if (usage.known && usage_tokens(usage) == 0)
-        return json_integer(0);
-    return usage.known && model->priced ? json_real(model_cost(model, usage)) : json_null();
-}
-
 static void set_redacted(struct asker *asker, json_t *call, const char *key, const char *text,
                          size_t limit) {
     AUTO_FREE char *clean =
@@ -164,7 +158,6 @@ static void set_redacted(struct asker *asker, json_t *call, const char *key, con
 
 static json_t *make_call(struct asker *asker, const struct ask *ask,
                          const struct outcome *outcome) {
-    const struct usage usage = outcome->answer.usage;
     AUTO_FREE char *purpose = xformat("model call %lld", (long long)ask->reservation);
     json_t *call = record_new("call", id_derive(ask->cause.text, purpose).text);
     field_set_text(call, "episode", ask->episode.text[0] != '\0' ? ask->episode.text : NULL);
@@ -176,13 +169,7 @@ static json_t *make_call(struct asker *asker, const struct ask *ask,
     field_set_text(call, "model", asker->model.name);
     field_set_integer(call, "status", ask->reply.status);
     field_set_integer(call, "duration_ms", clock_elapsed() - ask->sent_at);
-    json_object_set_new(
-        call, "tokens",
-        usage.known ? json_pack("{s:I, s:I, s:I, s:I}", "input", (json_int_t)usage.input,
-                                "cache_read", (json_int_t)usage.cache_read, "cache_write",
-                                (json_int_t)usage.cache_write, "output", (json_int_t)usage.output)
-                    : json_null());
-    json_object_set_new(call, "cost_usd", cost_of(&asker->model, usage));
+    model_note_usage(&asker->model, outcome->answer.usage, call);
     json_object_set_new(call, "refused", json_boolean(outcome->answer.end == ANSWER_REFUSED));
     set_redacted(asker, call, "request_id", reply_header(&ask->reply, "x-request-id"),
                  REASON_LIMIT);

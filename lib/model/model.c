@@ -154,3 +154,19 @@ struct usage usage_from_total(const json_t *usage, const char *input, const char
     counted.input = rest > 0 ? rest : 0;
     return counted;
 }
+
+static json_t *cost_of(const struct model *model, struct usage usage) {
+    if (usage.known && usage_tokens(usage) == 0)
+        return json_integer(0);
+    return usage.known && model->priced ? json_real(model_cost(model, usage)) : json_null();
+}
+
+void model_note_usage(const struct model *model, struct usage usage, json_t *call) {
+    json_object_set_new(
+        call, "tokens",
+        usage.known ? json_pack("{s:I, s:I, s:I, s:I}", "input", (json_int_t)usage.input,
+                                "cache_read", (json_int_t)usage.cache_read, "cache_write",
+                                (json_int_t)usage.cache_write, "output", (json_int_t)usage.output)
+                    : json_null());
+    json_object_set_new(call, "cost_usd", cost_of(model, usage));
+}

@@ -97,6 +97,9 @@ void model_read(const struct model *model, const char *body, struct answer *answ
 /* In dollars; 0 unless the model is priced. */
 double model_cost(const struct model *model, struct usage usage);
 
+/* Sets "tokens" and "cost_usd" in a call record; what is not known is null. */
+void model_note_usage(const struct model *model, struct usage usage, json_t *call);
+
 /* The most that a request could use, at the dearest rate. No token is under a byte. */
 struct usage model_worst_case(const struct model *model, size_t most_tokens);
 

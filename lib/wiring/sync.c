@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/records.h"
 #include "config/config.h"
 #include "hook/event.h"
-#include "learn/verb.h"
 #include "wiring/settings.h"
 
 #include <stdio.h>
@@ -229,6 +229,6 @@ bool wiring_sync(const struct wiring *wiring, struct error *error) {
                  error->message, provider->name);
         synced = false;
     }
-    verb_print(&(struct learner){.text = wiring->text}, outcomes, tell_outcome, NULL);
+    records_print(wiring->text, outcomes, tell_outcome, NULL);
     return synced || fail(error, error->status, "%s", "");
 }

@@ -4,23 +4,17 @@
 # shellcheck disable=SC2154,SC2016 # bats sets stderr; some arguments only look like shell.
 
 load ../agent
-
-MODULES=$(realpath -m "$ROOT/build/peers/node_modules")
+load agents
 
 setup() {
     common_setup
-    [ -d "$MODULES/@openai/codex" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
-    unshare --net true || skip 'a network namespace needs root'
+    need_agents
     mkdir model logs
     echo "$KEY" >model.key
     echo '09:01 ERROR pool exhausted by worker-7, password=hunter22' >logs/app.log
     chmod 666 logs/app.log
     runbook queue <<<$'for = rule="QueueLong"\n[check depth]\nrun = echo 812'
-    background unshare --net sh -c 'ip link set lo up && exec python3 "$0" model' \
-        "$ROOT/tests/helpers/streaming_model.py" </dev/null
-    eventually test -s model/port
-    # shellcheck disable=SC2034 # For use_agent.
-    MODEL=http://127.0.0.1:$(cat model/port)
+    start_lone_model
 }
 
 # drive AGENT API PROGRAM TOOL MEMBER has the CLI run three commands with that tool, and report.

@@ -4,20 +4,16 @@
 # shellcheck disable=SC2154,SC2016 # bats sets output; some arguments only look like shell.
 
 load ../agent
+load agents
 
-MODULES=$(realpath -m "$ROOT/build/peers/node_modules")
 COMMANDS=('touch passed' 'touch refused; git commit --no-verify' 'mark original')
 
 setup() {
     common_setup
-    [ -d "$MODULES/@openai/codex" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
-    unshare --net true || skip 'a network namespace needs root'
+    need_agents
     mkdir -p model app "$HOME"/.{claude,codex,gemini}
     configure <<<$'[rule mark]\ncommand = mark\nrewrite = touch rewritten'
-    background unshare --net sh -c 'ip link set lo up && exec python3 "$0" model' \
-        "$ROOT/tests/helpers/streaming_model.py" </dev/null
-    eventually test -s model/port
-    MODEL=http://127.0.0.1:$(cat model/port)
+    start_lone_model
 }
 
 # hooks EVENT prints the settings that all three nest alike. The provider is left to be recognised.

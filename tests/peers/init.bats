@@ -15,8 +15,6 @@ teardown() {
     common_teardown
 }
 
-has_event() { stored event .status 2>/dev/null | grep -qx "$1"; }
-
 @test "with init's lines alone, an alert and its recovery arrive, and the old receiver keeps its own" {
     local state=$HOOK_STATE board=$((PORT + 1))
     unset HOOK_CONFIG

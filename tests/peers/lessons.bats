@@ -4,30 +4,26 @@
 # shellcheck disable=SC2154,SC2016 # bats sets output; some arguments only look like shell.
 
 load ../common
+load agents
 
-MODULES=$(realpath -m "$ROOT/build/peers/node_modules")
 KEY=k3y-of-the-test-server
 LESSON='Query the replica of the orders database.'
 BUILD='seq $LINES_AROUND; echo "$PWD/a.c: error: no b"; seq $LINES_AROUND; exit 3'
 
 setup() {
     common_setup
-    [ -d "$MODULES/@openai/codex" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
+    need_agents
     unset CLAUDECODE CODEX_THREAD_ID GEMINI_CLI CLAUDE_CONFIG_DIR CODEX_HOME
     hook-guard lesson add "$LESSON"
 }
 
 # stage PROVIDER TURNS installs the hooks and starts the model, which answers a sub-agent at once.
 stage() {
-    unshare --net true || skip 'a network namespace needs root'
     mkdir model repo
     hook-guard sync "$1"
     jq -n --arg build "$BUILD" '"Look into the orders database." as $task |
         {turns: ('"$2"' + [{text: "Done."}]), given: [["You are a sub-agent (", [{text: "SUBDONE"}]]]}' >model/plan
-    background unshare --net sh -c 'ip link set lo up && exec python3 "$0" model' \
-        "$ROOT/tests/helpers/streaming_model.py" </dev/null
-    eventually test -s model/port
-    MODEL=http://127.0.0.1:$(cat model/port)
+    start_lone_model
 }
 
 agent() {

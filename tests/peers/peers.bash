@@ -69,3 +69,5 @@ start_nginx() {
     export URL=https://127.0.0.1:$tls_port
     export CURL_CA_BUNDLE=$PWD/tls/fullchain.pem
 }
+
+has_event() { stored event .status 2>/dev/null | grep -qx "$1"; }

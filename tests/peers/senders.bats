@@ -4,8 +4,6 @@ load ../common
 load ../door
 load peers
 
-has_event() { stored event .status 2>/dev/null | grep -qx "$1"; }
-
 @test "an alert added with amtool arrives through xinetd, and later resolves" {
     configure_door hook-run
     configure <<<'idle = 1s'

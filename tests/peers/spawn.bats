@@ -3,19 +3,14 @@
 # dummy key, and a network that is only loopback.
 
 load ../agent
-
-MODULES=$(realpath -m "$ROOT/build/peers/node_modules")
+load agents
 
 setup() {
     common_setup
-    [ -d "$MODULES/@openai/codex" ] || { echo 'run tests/peers/install.sh first' >&2 && false; }
-    unshare --net true || skip 'a network namespace needs root'
+    need_agents
     mkdir -p model project home/.claude home/.codex
     configure <<<$'[recv]\nstart = none\nsocket = jobs.sock'
-    background unshare --net sh -c "ip link set lo up && exec python3 \"\$0\" model" \
-        "$ROOT/tests/helpers/streaming_model.py" </dev/null
-    eventually test -s model/port
-    MODEL=http://127.0.0.1:$(cat model/port)
+    start_lone_model
     env -u CLAUDE_CONFIG_DIR -u CODEX_HOME hook-guard sync --post claude codex
 }
 
