@@ -157,3 +157,9 @@ END
     lacks "$(told)" SYSTEM
     equal "$(told | tail -n +3)" '  1,a.sh,shellcheck,SC1,"\"\\x1b[2J",null'$'\n'"  1,a.sh,shellcheck,SC2,$(printf 'é%.0s' {1..80})...,null"
 }
+
+@test "a rewritten call that fails is put down to the linter" {
+    hook-guard <<<'{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","error":"Exit code 1",
+        "tool_input":{"command":"/opt/bin/hook-check -c a.conf tool ruff check ."}}'
+    equal "$(hook-ledger audit | jq -r .subject)" 'ruff check'
+}

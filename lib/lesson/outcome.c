@@ -21,6 +21,16 @@ static bool is_subcommand(const char *word) {
            word[strspn(word, "abcdefghijklmnopqrstuvwxyz-_:")] == '\0';
 }
 
+/* A linter's failure is the linter's, though the guard has put hook-check before it. */
+static char *const *past_hook_check(char *const *words) {
+    for (char *const *word = words; text_is(basename(*words), "hook-check") && word[1] != NULL;
+         word++) {
+        if (text_is(*word, "tool"))
+            return word + 1;
+    }
+    return words;
+}
+
 /* "make test" of "cd app && CI=1 make test -j4". It only names a failure, and so may be rough. */
 static char *subject_of(const struct hook_event *event) {
     AUTO_LIST commands = {0};
@@ -33,6 +43,7 @@ static char *subject_of(const struct hook_event *event) {
             word++;
         if (*word == NULL || **word == '#' || text_among(*word, "cd pushd set export source ."))
             continue;
+        word = past_hook_check(word);
         const char *slash = strrchr(*word, '/');
         const bool has_verb = word[1] != NULL && is_subcommand(word[1]);
         return xformat("%s%s%s", slash != NULL ? slash + 1 : *word, has_verb ? " " : "",
