@@ -71,6 +71,7 @@ misjudged() {
         case $sample in
         *destructive* | *own-settings*) is_denied hook-guard: ;;
         *subagent-start* | *invoke-agent*) equal "$status" 0 && lacks "$output" ecision ;; # Context only.
+        *inside-subagent*) contains "$output" 'hook-check tool ruff check' && lacks "$output" ecision ;;
         *) is_silent ;;
         esac
     done
