@@ -89,8 +89,7 @@ static const struct cli_verb verbs[] = {
      .run = run_tool},
     {"analyze", "[--top N] [FILE ...]", "rank the findings that recur", 0, CLI_ANY_NUMBER,
      .run = run_analyze},
-    {"hook", "pre-commit | commit-msg FILE | pre-push REMOTE URL", "what the Git hooks run", 1, 3,
-     .run = run_hook},
+    {"hook", "NAME [ARGUMENT ...]", "what the Git hooks run", 1, 3, .run = run_hook},
     {0},
 };
 

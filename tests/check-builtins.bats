@@ -54,6 +54,7 @@ load check
     stage crlf '#!/bin/sh\r\n'
     stage marked '\xef\xbb\xbf#!/bin/sh\n'
     stage none 'echo\n'
+    stage run.cmd '@echo off\r\n'
     stage relative '#! sh\n'
     git update-index --chmod=+x -- *
     stage plain '#!/bin/sh\n'
@@ -71,6 +72,14 @@ load check
     stage windows.json '\xef\xbb\xbf{\r\n"a": 1e999}\r\n'
     stage web/tsconfig.json '// a comment\n{}'
     finds 'comma.json:3:1 json' 'empty.json:1:1 json' 'tab.json:1:4 json' 'two.json:2:2 json'
+}
+
+@test "a file in Git LFS is not taken for its pointer, nor called large" {
+    stage .gitattributes 'big.* filter=lfs\n'
+    stage big.json 'version https://git-lfs.github.com/spec/v1\noid sha256:%064d\nsize 1048578\n' 0
+    passes hook-check
+    printf '[%1048576s]' '' >big.json
+    passes hook-check run --all
 }
 
 @test "limits, headers and the user's own patterns apply to a group's files, with its advice" {
@@ -143,6 +152,10 @@ END
     refused $'[group a]\nmax-size = big' '2: max-size takes a size'
     refused $'[group a]\nforbid.x = (' '2: forbid.x: bad regular expression'
     refused $'[group a]\nrun = true\nlinter = sarfi' '2: '
+    refused $'[group a]\nrun = true && false' '2: no shell reads this, so "&&"'
+    refused $'[group a]\nrun = true; false' '2: no shell reads this'
+    refused $'[group a]\nfiles = *.{yml,yaml}\nrun = false' '2: files: patterns have no {a,b}'
+    refused $'[check]\nexclude = vendor/ !vendor/ours' '2: exclude: patterns have no "!"'
     refused $'[check]\nborrow = ../../.ssh' '2: borrow takes paths from'
     refused $'[model m]\nurl = http://example.com' '1: unknown section [model]'
     refused $'[group a]\nreview = block\nmodel = m' '3: unknown key "model"'

@@ -25,7 +25,7 @@ faults() { records 'select(.result == "fail").check' | xargs; }
     hook-check install
     installed=$(listing)
     run -0 hook-check install
-    equal "$(grep -c 'already installed' <<<"$output") $(listing)" "3 $installed"
+    equal "$(grep -c 'already installed' <<<"$output") $(listing)" "4 $installed"
 
     stage a 1 && commit
     git init -q --bare ../remote
@@ -87,6 +87,31 @@ pre-push 2 refs/heads/main $(git rev-parse HEAD) refs/heads/main $(printf %040d 
     equal "$(ls "$HOME/hooks")" ''
 }
 
+@test "a committed hooks folder is left alone, and so is a hook that calls hook-check" {
+    script .husky/pre-commit 'hook-check hook pre-commit'
+    git add . && commit
+    git config core.hooksPath .husky
+    run -73 hook-check install
+    contains "$output" '.husky is committed'
+    equal "$(git status --porcelain)" ''
+
+    # As husky 9 lays it out: an ignored folder of scripts that run those above it.
+    git config core.hooksPath .husky/_
+    script .husky/_/pre-commit 'sh -e "$(dirname "$(dirname "$0")")/${0##*/}"'
+    script .husky/_/commit-msg true
+    echo '*' >.husky/_/.gitignore
+    run -0 hook-check install
+    contains "$output" 'pre-commit: it calls hook-check already'
+    equal "$(git status --porcelain)" ''
+    is_guarded
+    hook-check uninstall
+    equal "$(echo .husky/*)" '.husky/_ .husky/pre-commit'
+
+    git config core.hooksPath /dev/null
+    run -73 hook-check install
+    contains "$output" core.hooksPath
+}
+
 @test "under a bare PATH the program and the linters are found, and a missing program refuses" {
     mkdir "$HOME/it's"
     cp "$(command -v hook-check)" "$HOME/it's"
@@ -116,7 +141,7 @@ pre-push 2 refs/heads/main $(git rev-parse HEAD) refs/heads/main $(printf %040d 
         contains "${stderr#*mend this first: }" "$1"
     }
     first 'guard.conf:1: unknown section'
-    contains "$(faults)" 'policy checks git git git ignores claude'
+    contains "$(faults)" 'policy checks git git git git ignores claude'
     rm .hookline/guard.conf
     first 'my-linter cannot be run'
     script "$HOME/bin/my-linter" true
@@ -131,8 +156,13 @@ pre-push 2 refs/heads/main $(git rev-parse HEAD) refs/heads/main $(printf %040d 
     hook-guard sync
     run -0 hook-check verify --text
     contains "$output" 'it is not in Git'
+    contains "$output" 'pre-push: no group looks for private keys'
+    script .git/hooks/pre-push '# hook-check hook pre-push "$@"'
+    first 'it is another hook'
     script .git/hooks/pre-push 'exec hook-check hook pre-push "$@"'
-    run -0 hook-check verify
+    echo 'files = \.py$' >>.hookline/check.conf
+    run -0 hook-check verify --text
+    contains "$output" "a: no tracked file is this group's"
     echo 'rn = x' >>.hookline/check.conf
-    first 'check.conf:4: unknown key "rn"'
+    first 'check.conf:5: unknown key "rn"'
 }

@@ -58,6 +58,26 @@ requests() { wc -l <../model/requests; }
     ((${#output} < 2200))
 }
 
+@test "no part of a private key is sent, when it is changed far from its first line or taken out" {
+    reviewing advise
+    local body
+    body=$(seq -f 'Hidden%058g' 9)
+    stage changed '%s\n' '-----BEGIN PRIVATE KEY-----' "$body" '-----END PRIVATE KEY-----'
+    stage pgp '%s\n' '-----BEGIN PGP PRIVATE KEY BLOCK-----' '' "$body" '-----END PGP PRIVATE KEY BLOCK-----'
+    stage putty '%s\n' 'PuTTY-User-Key-File-3: ssh-rsa' 'Private-Lines: 9' "$body" 'Private-MAC: 00'
+    stage ssh2 '%s\n' '---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----' "$body" '---- END SSH2 ENCRYPTED PRIVATE KEY ----'
+    stage vpn '%s\n' '-----BEGIN OpenVPN Static key V1-----' "$body" '-----END OpenVPN Static key V1-----'
+    stage age 'AGE-SECRET-KEY-1HIDDEN%052d\n' 0
+    commit
+    echo end >>changed
+    echo gone | tee pgp putty ssh2 vpn >age
+    git add .
+    passes hook-check
+    run -0 asked
+    equal "$(grep -c '^+gone' <<<"$output")" 5
+    lacks "${output,,}" hidden
+}
+
 @test "a dead model or a spent budget warns under advise and stops under block; no model skips" {
     reviewing advise
     stage a 1

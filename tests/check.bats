@@ -83,6 +83,28 @@ has_ended() { ! ps -o stat= -p "$1" | grep -qv Z; }
     finds 'both:1:1 conflict-markers'
 }
 
+@test "a merge that git completes by itself is checked for what it made" {
+    stage both '1\n2\n3\n' && commit
+    git checkout -qb side
+    stage both '0\n1\n2\n3\n' && stage theirs '1\n2\n3\n4\n5\n' && commit
+    git checkout -q main
+    stage both '1\n2\n3\n4\n' && commit
+    checks <<<$'[group a]\nmax-lines = 4'
+    hook-check install
+    run -1 git merge --no-edit side
+    equal "$(found)" 'both:5:1 max-lines'
+}
+
+@test "a command gets the line endings that are committed, and is told if it is not staged" {
+    git config core.autocrlf true
+    show_files $'[group local]\nrun = tools/lint'
+    script tools/lint true
+    stage a 'text\r\nmore\r\n'
+    run -65 hook-check
+    equal "$(printed show)" $'a=text\nmore'
+    contains "$(printed local)" 'tools/lint is not staged'
+}
+
 @test "a sparse checkout has its configuration, and its staged files, all the same" {
     show_files
     stage in/a 1 && stage out/b 1 && git add -f .hookline && commit
@@ -247,6 +269,30 @@ END
     passes git push -q origin main:copy
     passes git push -q origin :copy
     equal "$(git status --porcelain)" 'A  a'
+}
+
+@test "a push is refused for a key or a large file in any of its commits, even one since taken out" {
+    git init -q --bare ../remote
+    git remote add origin ../remote
+    ssh-keygen -qt ed25519 -N '' -f ../id
+    stage known '%s' "$(<../id)" && commit
+    git push -q origin main
+    git checkout -qb side
+    stage :key '%s' "$(<../id)" && stage big '%2000s' && stage marked "$CONFLICT" && commit
+    local first
+    first=$(git rev-parse --short=12 HEAD)
+    stage :key 'again\n%s' "$(<../id)" && commit
+    git checkout -q main
+    git merge -q --no-ff --no-commit side
+    stage merged '%s' "$(<../id)" && commit
+    git rm -q ./:key big marked merged && commit
+    hook-check install
+    run -1 git push -q origin main
+    equal "$(found)" $':key:1:1 private-keys\nmerged:1:1 private-keys'
+    contains "$output" "in commit $first"
+    checks <<<$'[group a]\nmax-size = 1K'
+    run -65 hook-check run --since origin/main
+    equal "$(found)" 'big:: large-files'
 }
 
 @test "the program does not load libcurl" {

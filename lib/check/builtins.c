@@ -10,13 +10,16 @@
 
 #include <stdlib.h>
 
+#define REWRITE_ADVICE                                                                             \
+    "Take it out of that commit, with git rebase -i: a later commit leaves it in the history."
+
 enum { MOST_REPORTED = 50 }; /* By one check, of one file. */
 
 static const struct builtin {
     const char *code;
     const char *key; /* That turns it on, as does its code under "builtin". */
     void (*inspect)(struct inspection *inspection);
-    bool takes_binary;
+    bool is_of_storing; /* That Git holds the bytes is the fault: binary or not, in any commit. */
     const char *advice;
 } builtins[] = {
     {"large-files", "max-size", inspect_size, true,
@@ -57,16 +60,25 @@ static void locate(const char *text, const char *at, struct finding *finding) {
         finding->column += (*text & 0xC0) != 0x80;
 }
 
+/* Of the many versions of a file that may have one fault, the first is enough. */
+static bool is_first_blame(struct inspection *inspection) {
+    AUTO_FREE char *key = xformat("%s %s", inspection->code, inspection->file->change->path);
+    return json_object_get(inspection->blamed, key) == NULL &&
+           json_object_set_new_nocheck(inspection->blamed, key, json_true()) == 0;
+}
+
 void inspection_report(struct inspection *inspection, const char *at, const char *format, ...) {
-    if (++inspection->reported > MOST_REPORTED)
+    const char *commit = inspection->file->change->commit;
+    if (++inspection->reported > MOST_REPORTED || (commit != NULL && !is_first_blame(inspection)))
         return;
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *said = xvformat(format, arguments);
     va_end(arguments);
-    AUTO_FREE char *message = xformat(
-        "%s%s", said,
-        inspection->reported == MOST_REPORTED ? "; any more in this file are not shown" : "");
+    const char *more =
+        inspection->reported == MOST_REPORTED ? "; any more in this file are not shown" : "";
+    AUTO_FREE char *message =
+        commit != NULL ? xformat("in commit %.12s, %s", commit, said) : xformat("%s%s", said, more);
     struct finding finding = {.file = inspection->file->change->path,
                               .code = inspection->code,
                               .message = message,
@@ -98,6 +110,7 @@ static void inspect(const struct contents *file, void *context) {
     inspection->file = file;
     inspection->text = buffer_text(&file->text);
     inspection->end = inspection->text + file->text.length;
+    const bool is_earlier = file->change->commit != NULL;
     const bool is_cut = file->size > CONTENTS_LIMIT && !file->is_binary && round->reads_text;
     if (file->fault != 0 || is_cut) {
         begin_check(inspection, "unread", is_cut ? "Exclude it in " CHECKLIST_PATH "." : NULL);
@@ -105,10 +118,10 @@ static void inspect(const struct contents *file, void *context) {
                           is_cut ? "it is text, and over 64 MiB" : strerror(file->fault));
         result_worsen(inspection->result, RESULT_BROKEN);
     }
-    const bool is_text = file->fault == 0 && !file->is_binary && !is_cut;
+    const bool is_text = file->fault == 0 && !file->is_binary && !is_cut && !is_earlier;
     for (size_t i = 0; i < COUNT(builtins); i++) {
-        begin_check(inspection, builtins[i].code, builtins[i].advice);
-        if (round->is_on[i] && (is_text || builtins[i].takes_binary))
+        begin_check(inspection, builtins[i].code, is_earlier ? REWRITE_ADVICE : builtins[i].advice);
+        if (round->is_on[i] && (is_text || builtins[i].is_of_storing))
             builtins[i].inspect(inspection);
     }
     if (is_text)
@@ -136,27 +149,35 @@ static void round_release(struct round *round) {
     for (size_t i = 0; i < round->inspection.rule_count; i++)
         regfree(&round->inspection.rules[i].pattern);
     free(round->inspection.rules);
+    json_decref(round->inspection.blamed);
 }
 
 bool task_run_builtins(const struct task *task, struct check_result *result, struct error *error) {
     AUTO(round_release)
-    struct round round = {.inspection = {.group = task->group, .result = result}};
+    struct round round = {
+        .inspection = {.group = task->group, .result = result, .blamed = json_object()}};
     AUTO_LIST named = {0};
     config_list(task->group, "builtin", &named);
     if (!compile_rules(&round.inspection, error))
         return false;
     bool has_work = round.reads_text = round.inspection.rule_count > 0;
+    bool looks_back = false;
     for (size_t i = 0; i < COUNT(builtins); i++) {
         const struct builtin *builtin = &builtins[i];
         round.is_on[i] = list_has(&named, builtin->code) ||
                          (builtin->key != NULL && group_has(task->group, builtin->key));
         has_work |= round.is_on[i];
+        looks_back |= round.is_on[i] && builtin->is_of_storing;
         round.reads_text |= round.is_on[i] && builtin->inspect != inspect_size;
     }
-    if (!has_work || task->selection.count == 0)
+    AUTO_SELECTION earlier = {0};
+    if (looks_back && task->selection.changes->earlier != NULL)
+        changes_select(task->selection.changes->earlier, task->group, &earlier);
+    if (!has_work || task->selection.count + earlier.count == 0)
         return true;
     result_worsen(result, RESULT_PASSED);
-    return contents_each(&task->selection, inspect, &round, error);
+    return contents_each(&task->selection, inspect, &round, error) &&
+           (earlier.count == 0 || contents_each(&earlier, inspect, &round, error));
 }
 
 bool task_run_ignores(const struct task *task, struct check_result *result, struct error *error) {

@@ -15,6 +15,8 @@ struct change {
     enum change_type type;
     char *blob;        /* The id of its contents; NULL if they are on disk. */
     char *interpreter; /* What its #! line names, if it has no extension and that was looked for. */
+    char *commit;      /* That made this version, if it is one of the earlier ones; or NULL. */
+    bool is_in_lfs;    /* It is on disk, and Git would store only a pointer to it. */
 };
 
 enum changes_place {
@@ -29,6 +31,7 @@ struct changes {
     char *base;   /* What a diff starts from; NULL for HEAD. */
     struct change *all;
     size_t count;
+    struct changes *earlier; /* Versions that only the commits on the way hold; or NULL. */
 };
 
 #define AUTO_CHANGES AUTO(changes_release) struct changes
@@ -49,6 +52,11 @@ bool changes_named(struct changes *changes, const struct repository *repository,
  */
 bool changes_committed(struct changes *changes, const char *commit, const char *const known[],
                        const char *scratch, struct error *error);
+
+/* After that, sets earlier: the other versions of files that those new commits hold, oldest first.
+ */
+bool changes_add_earlier(struct changes *changes, const char *commit, const char *const known[],
+                         struct error *error);
 
 /* The message in a file, as git will store it, written to scratch as COMMIT_EDITMSG. */
 bool changes_message(struct changes *changes, const char *path, const char *scratch,

@@ -14,7 +14,10 @@
 #include <sys/stat.h>
 
 #define USUAL_CHECKS "conflict-markers private-keys large-files shebangs json"
-#define USUAL_GROUP "\n[group basics]\nbuiltin = " USUAL_CHECKS "\n"
+/* The second is for commits that no hook saw, such as those of a rebase or a cherry-pick. */
+#define USUAL_GROUPS                                                                               \
+    "[group basics]\nbuiltin = " USUAL_CHECKS "\n"                                                 \
+    "[group push]\non = pre-push\nbuiltin = conflict-markers private-keys\n"
 #define USUAL_TIMEOUT (5 * MINUTE)
 
 enum { CHECKLIST_LIMIT = 256 * 1024 };
@@ -28,7 +31,7 @@ static const struct key_spec shared_keys[] = {
 };
 
 static const struct key_spec group_keys[] = {
-    {.name = "on", .type = VALUE_LIST, .choices = GIT_HOOKS " manual"},
+    {.name = "on", .type = VALUE_LIST, .choices = "pre-commit commit-msg pre-push manual"},
     {.name = "files", .type = VALUE_LIST, .repeats = true},
     {.name = "interpreters", .type = VALUE_LIST},
     {.name = "exclude", .type = VALUE_LIST, .repeats = true},
@@ -138,6 +141,22 @@ static bool check_paths(const struct config_section *section, const char *key,
     return true;
 }
 
+/* These would fit no file, and so turn a group off without a word. */
+static bool check_globs(const struct config_section *section, const char *key,
+                        struct error *error) {
+    AUTO_LIST patterns = {0};
+    config_list(section, key, &patterns);
+    for (size_t i = 0; i < patterns.count; i++) {
+        const char *pattern = patterns.items[i], *brace = strrchr(pattern, '{');
+        if (*pattern == '!' || (brace != NULL && strchr(brace, '}') == NULL)) {
+            error_set(error, EX_CONFIG, "%s: patterns have no %s", key,
+                      *pattern == '!' ? "\"!\": use files and exclude" : "{a,b}: write each out");
+            return config_blame(section, key, error);
+        }
+    }
+    return true;
+}
+
 static bool read_text(const char *path, struct buffer *text, struct error *error) {
     struct stat status;
     if (lstat(path, &status) != 0) {
@@ -161,15 +180,17 @@ bool checklist_load(struct config *checklist, const char *root, struct error *er
         return false;
     if (config_next(checklist, "group", NULL) == NULL) {
         config_release(checklist);
-        buffer_add_text(&text, "\n" USUAL_GROUP);
+        buffer_add_text(&text, "\n\n" USUAL_GROUPS);
         if (!config_parse(checklist, path, text.data, sections, error))
             return false;
     }
     config_foreach (group, checklist, "group") {
-        if (!check_group(group, error) || !check_paths(group, "ignored", error))
+        if (!check_group(group, error) || !check_paths(group, "ignored", error) ||
+            !check_globs(group, "files", error) || !check_globs(group, "exclude", error))
             return false;
     }
-    return check_paths(config_find(checklist, "check", ""), "borrow", error);
+    const struct config_section *shared = config_find(checklist, "check", "");
+    return check_paths(shared, "borrow", error) && check_globs(shared, "exclude", error);
 }
 
 /* With no slash but a last one, it is the name of a file or folder at any depth. */

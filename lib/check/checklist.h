@@ -4,11 +4,11 @@
 #include "config/ini.h"
 
 #define CHECKLIST_PATH ".hookline/check.conf"
-#define GIT_HOOKS "pre-commit commit-msg pre-push"
+#define GIT_HOOKS "pre-commit pre-merge-commit commit-msg pre-push"
 
 /*
  * Fills an empty config from the work tree's file, or else the staged one, which a sparse checkout
- * leaves out. With neither, or with no group in it, there is one group of the usual checks.
+ * leaves out. With neither, or with no group in it, there are groups of the usual checks.
  */
 bool checklist_load(struct config *checklist, const char *root, struct error *error);
 

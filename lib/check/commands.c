@@ -39,12 +39,30 @@ static bool build(const struct config_section *group, const char *line,
     return true;
 }
 
+/* As mere arguments they would do harm: "lint && test" could pass with no test run. */
+static bool check_operators(const char *line, struct error *error) {
+    AUTO_LIST words = {0};
+    if (!words_split(line, "&|;<>", &words, error))
+        return false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (text_among(word, "&& || | & < 2>&1") || *word == '>' ||
+            (text_ends(word, ";") && !text_ends(word, "\\;")))
+            return fail(error, EX_CONFIG,
+                        "no shell reads this, so \"%s\" would be an argument: write a run line for "
+                        "each command, or use sh -c '...'",
+                        word);
+    }
+    return true;
+}
+
 bool group_check_commands(const struct config_section *group, const struct linters *linters,
                           struct error *error) {
     config_foreach_value (entry, group, "run") {
         const struct linter *linter;
         AUTO_LIST argv = {0};
-        if (!build(group, entry->value, linters, &linter, &argv, error))
+        if (!check_operators(entry->value, error) ||
+            !build(group, entry->value, linters, &linter, &argv, error))
             return fail(error, EX_CONFIG, "%s:%d: %s", group->config->path, entry->line,
                         error->message);
     }
@@ -64,12 +82,20 @@ static void clear_environment(const struct config *user) {
     list_split(&names, HOOK_VARIABLES, " ");
     for (char **variable = environ; *variable != NULL; variable++) {
         const char *equals = strchr(*variable, '=');
-        if (equals != NULL && strlen(equals + 1) >= SHORTEST_SECRET &&
-            list_has(&secrets, equals + 1))
+        if (equals != NULL &&
+            (text_starts(*variable, GIT_MERGED) ||
+             (strlen(equals + 1) >= SHORTEST_SECRET && list_has(&secrets, equals + 1))))
             list_add_part(&names, *variable, (size_t)(equals - *variable));
     }
     for (size_t i = 0; i < names.count; i++)
         unsetenv(names.items[i]);
+}
+
+static void explain_absence(const struct task *task, const char *program, struct buffer *output) {
+    AUTO_FREE char *original = path_from(task->repository->root, program);
+    if (strchr(program, '/') != NULL && access(program, F_OK) != 0 && access(original, F_OK) == 0)
+        buffer_printf(output, "%s is not staged: git add it, or name it in borrow under [check]\n",
+                      program);
 }
 
 static bool run_line(const struct task *task, const char *line, const struct list *paths,
@@ -94,6 +120,8 @@ static bool run_line(const struct task *task, const char *line, const struct lis
                                       .pass_on = reading_keep_all},
                     &ended);
         reading_take(&reading, &ended, result);
+        if (ended.exit_status != 0)
+            explain_absence(task, argv.items[0], &result->output);
     } while (next < paths->count);
     return true;
 }

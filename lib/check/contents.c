@@ -8,7 +8,11 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { SNIFFED = 8000 /* As git does. */, CHUNK = 64 * 1024, LONGEST_SHEBANG = 256 };
+/* What Git LFS stores in a file's place is not the file's text. */
+#define LFS_POINTER "version https://git-lfs.github.com/spec/"
+
+enum { SNIFFED = 8000 /* As git does. */, CHUNK = 64 * 1024 };
+enum { LONGEST_SHEBANG = 256, LONGEST_POINTER = 1024 };
 
 /* Returns whether there were that many bytes. */
 static bool read_text(FILE *from, struct contents *contents) {
@@ -22,6 +26,7 @@ static bool read_text(FILE *from, struct contents *contents) {
     if (contents->had_mark)
         utf8_convert(text);
     contents->is_binary =
+        (text->length < LONGEST_POINTER && text_starts(buffer_text(text), LFS_POINTER)) ||
         memchr(buffer_text(text), '\0', text->length < SNIFFED ? text->length : SNIFFED) != NULL;
     return is_whole;
 }
@@ -99,7 +104,7 @@ static void note_interpreter(const struct contents *contents, void *context) {
     }
 }
 
-bool contents_find_interpreters(struct changes *changes, struct error *error) {
+static bool find_interpreters(struct changes *changes, struct error *error) {
     AUTO_SELECTION bare = {.changes = changes,
                            .files = xalloc(changes->count + 1, sizeof(struct change *))};
     for (size_t i = 0; i < changes->count; i++) {
@@ -108,4 +113,9 @@ bool contents_find_interpreters(struct changes *changes, struct error *error) {
             bare.files[bare.count++] = change;
     }
     return contents_each(&bare, note_interpreter, changes, error);
+}
+
+bool contents_find_interpreters(struct changes *changes, struct error *error) {
+    return find_interpreters(changes, error) &&
+           (changes->earlier == NULL || find_interpreters(changes->earlier, error));
 }

@@ -40,7 +40,7 @@ bool git_open(struct git_stream *stream, const char *const argv[], const struct 
     int ends[2] = {-1, -1};
     *stream = (struct git_stream){.errors = file_of(NULL)};
     for (size_t i = 1; stream->verb == NULL; i++)
-        stream->verb = *argv[i] != '-' ? argv[i] : NULL;
+        stream->verb = *argv[i] != '-' && !text_is(argv[i - 1], "-c") ? argv[i] : NULL;
     const int cause = given < 0 || stream->errors < 0 || pipe2(ends, O_CLOEXEC) != 0
                           ? errno
                           : spawn(&stream->child, argv, (int[]){given, ends[1], stream->errors});

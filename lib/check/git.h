@@ -10,6 +10,10 @@
 /* The words of a git command, for the functions below. */
 #define GIT(...) ((const char *const[]){"git", __VA_ARGS__, NULL})
 
+/* While it merges, git sets a variable of this name and the id for each commit that it brings in.
+ */
+#define GIT_MERGED "GITHEAD_"
+
 struct repository {
     char *root;    /* The top of the work tree. All three are absolute. */
     char *folder;  /* Its .git, which in a linked work tree holds only what is not shared. */

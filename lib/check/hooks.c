@@ -19,6 +19,7 @@
 
 #define MARK "# Written by \"hook-check install\"; \"hook-check uninstall\" takes it out.\n"
 #define KEPT ".kept"
+#define HUSKY "/.husky/_"
 #define SWITCH "hookline.check"
 #define PROGRAM_LINE "\nprogram="
 
@@ -68,6 +69,25 @@ static bool is_ours(const char *path) {
     return read_ours(path, &text);
 }
 
+static bool has_call(const char *path) {
+    AUTO_BUFFER text = {0};
+    AUTO_LIST lines = {0};
+    struct error unread;
+    if (file_read_text(path, HOOK_LIMIT, &text, &unread))
+        list_split(&lines, buffer_text(&text), "\n");
+    for (size_t i = 0; i < lines.count; i++) {
+        if (*lines.items[i] != '#' && strstr(lines.items[i], "hook-check hook ") != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Whether it is the user's own, and calls us. Each of husky's runs its namesake one folder up. */
+static bool calls_us(const char *path) {
+    AUTO_FREE char *behind = text_replace(path, HUSKY "/", "/.husky/");
+    return access(path, X_OK) == 0 && !is_ours(path) && (has_call(path) || has_call(behind));
+}
+
 static void say(const char *path, const char *news) {
     AUTO_BUFFER visible = {0};
     text_add_visible(&visible, path);
@@ -103,7 +123,11 @@ static void write_script(struct buffer *script, const struct hooks *hooks, const
     AUTO_FREE char *kept = xformat("/..%s/%s", strrchr(hooks->kept, '/'), name);
     buffer_printf(script, "#!/bin/sh\n" MARK "%s", has_input ? "input=$(cat && echo .)\n" : "");
     add_quoted(script, "kept=${0%/*}", kept);
-    buffer_printf(script, "\n[ ! -x \"$kept\" ] || %s\"$kept\" \"$@\"\nstatus=$?", feed);
+    /* Its tool may have put it back in our place, and be what runs this script. */
+    buffer_printf(script,
+                  "\n[ ! -x \"$kept\" ] || cmp -s \"$kept\" \"${0%%/*}/%s\" 2>&- ||\n"
+                  "    %s\"$kept\" \"$@\"\nstatus=$?",
+                  name, feed);
     if (hooks->is_shared)
         buffer_add_text(script, "\n[ \"$(git config --bool " SWITCH ")\" = true ] || exit $status");
     add_search_path(script);
@@ -127,7 +151,7 @@ static bool move(const char *from, const char *to, struct error *error) {
 
 static bool keep(const struct hooks *hooks, const char *name, struct error *error) {
     AUTO_FREE char *path = path_from(hooks->folder, name), *kept = path_from(hooks->kept, name);
-    if (!exists(path) || is_ours(path))
+    if (!exists(path) || is_ours(path) || calls_us(path))
         return true;
     /* Its own tool has written it again, over ours. The older one is not run, and is not lost. */
     for (int number = 1; exists(kept); number++) {
@@ -151,8 +175,14 @@ static char *neighbour_link(const struct hooks *hooks, const char *name) {
 
 static void link_neighbours(const struct hooks *hooks) {
     AUTO_LIST names = {0};
-    if (exists(hooks->kept))
-        folder_list(hooks->folder, &names);
+    if (!exists(hooks->kept))
+        return;
+    /* Git follows no symbolic link to one of these. */
+    AUTO_FREE char *ignores = path_from(hooks->folder, ".gitignore");
+    AUTO_FREE char *twin = path_from(hooks->kept, ".gitignore");
+    if (link(ignores, twin) != 0 && errno != ENOENT && errno != EEXIST)
+        complain("cannot link %s: %s", twin, strerror(errno));
+    folder_list(hooks->folder, &names);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         AUTO_FREE char *old = path_from(hooks->folder, name), *link = path_from(hooks->kept, name);
@@ -175,11 +205,17 @@ static void unlink_neighbours(const struct hooks *hooks) {
         if (readlink(link, target, sizeof target - 1) > 0 && text_is(target, ours))
             unlink(link);
     }
+    AUTO_FREE char *twin = path_from(hooks->kept, ".gitignore");
+    unlink(twin);
     rmdir(hooks->kept);
 }
 
 static bool put(const char *path, const struct buffer *script, struct error *error) {
     AUTO_BUFFER present = {0};
+    if (calls_us(path)) {
+        say(path, "it calls hook-check already, so it stays");
+        return true;
+    }
     if (read_ours(path, &present) && text_is(present.data, script->data) &&
         access(path, X_OK) == 0) {
         say(path, "already installed");
@@ -209,12 +245,31 @@ static bool turn(const struct hooks *hooks, bool on, struct error *error) {
     return said != NULL;
 }
 
+/* Our scripts hold paths of this machine, which must not take the place of a project's files. */
+static bool check_place(const struct hooks *hooks, const struct repository *repository,
+                        struct error *error) {
+    struct stat status;
+    if (stat(hooks->folder, &status) == 0 && !S_ISDIR(status.st_mode))
+        return fail(error, EX_CANTCREAT,
+                    "Git looks for hooks in %s, which is not a folder; see core.hooksPath",
+                    hooks->folder);
+    if (!path_within(hooks->folder, repository->root))
+        return true;
+    AUTO_FREE char *tracked =
+        git_line(GIT("--literal-pathspecs", "ls-files", "--", hooks->folder), error);
+    return tracked != NULL && (*tracked == '\0' ||
+                               fail(error, EX_CANTCREAT,
+                                    "%s is committed, so it is left alone: in its hooks (" GIT_HOOKS
+                                    "), add the line: hook-check hook NAME \"$@\" || exit",
+                                    hooks->folder));
+}
+
 bool hooks_install(const struct repository *repository, const char *config_path,
                    struct error *error) {
     AUTO_FREE char *named = repository_path(repository, "hooks", error);
     AUTO(hooks_release) struct hooks hooks = {0};
-    bool done =
-        named != NULL && folder_make(named, 0777, error) && hooks_find(&hooks, repository, error);
+    bool done = named != NULL && folder_make(named, 0777, error) &&
+                hooks_find(&hooks, repository, error) && check_place(&hooks, repository, error);
     /* All move before any is written, since one may be a link to another. */
     for (size_t i = 0; done && i < hooks.names.count; i++)
         done = keep(&hooks, hooks.names.items[i], error);
@@ -226,6 +281,9 @@ bool hooks_install(const struct repository *repository, const char *config_path,
     }
     if (hooks.folder != NULL)
         link_neighbours(&hooks);
+    if (done && text_ends(hooks.folder, HUSKY))
+        say(hooks.folder, "husky writes over these at each npm install; for good, add to "
+                          ".husky/NAME the line: hook-check hook NAME \"$@\" || exit");
     return done && (!hooks.is_shared || turn(&hooks, true, error));
 }
 
@@ -265,10 +323,10 @@ const char *hook_fault(const char *path) {
     const bool is_thin = read_ours(path, &script);
     if (!exists(path))
         return "it is not installed";
-    if (!is_thin && strstr(buffer_text(&script), "hook-check hook ") == NULL)
-        return "it is another hook, which does not run hook-check";
     if (access(path, X_OK) != 0)
         return "it is not executable, so git passes over it";
+    if (!is_thin && !calls_us(path))
+        return "it is another hook, which does not run hook-check";
     if (is_thin && !finds_program(script.data))
         return "the hook-check that it names is gone";
     if (strstr(buffer_text(&script), SWITCH) == NULL)

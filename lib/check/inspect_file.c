@@ -11,11 +11,14 @@
 #define JSON_WITH_COMMENTS                                                                         \
     "tsconfig*.json jsconfig*.json .vscode/ devcontainer.json .devcontainer.json .eslintrc.json"
 
+/* These are often executable, and are run by their names. */
+#define WINDOWS_SCRIPTS ".bat .cmd .ps1"
+
 enum { LABEL_REACH = 32, BODY_REACH = 400, SHORTEST_BODY = 32 };
 
 void inspect_size(struct inspection *inspection) {
     const int64_t limit = group_max_size(inspection->group);
-    if (inspection->file->size > limit)
+    if (inspection->file->size > limit && !inspection->file->change->is_in_lfs)
         inspection_report(inspection, NULL, "the file has %lld bytes, and the limit is %lld",
                           (long long)inspection->file->size, (long long)limit);
 }
@@ -32,26 +35,41 @@ static bool has_body(const char *at, const char *end) {
     return run == SHORTEST_BODY;
 }
 
-void inspect_keys(struct inspection *inspection) {
-    static const struct {
-        const char *opening;
-        const char *label; /* Which follows it closely. */
-    } forms[] = {
-        {"-----BEGIN ", "PRIVATE KEY"}, {"-----BEGIN OpenVPN ", "Static key"},
-        {"---- BEGIN ", "PRIVATE KEY"}, {"PuTTY-User-Key-File-", ": "},
-        {"AGE-SECRET-KEY-", "1"},
-    };
-    const char *end = inspection->end;
-    for (size_t i = 0; i < COUNT(forms); i++) {
-        const size_t size = strlen(forms[i].opening);
-        for (const char *at = inspection->text;
-             (at = memmem(at, (size_t)(end - at), forms[i].opening, size)) != NULL; at += size) {
-            if (memmem(at + size, within(at + size, end, LABEL_REACH), forms[i].label,
-                       strlen(forms[i].label)) != NULL &&
-                has_body(at + size, end))
-                inspection_report(inspection, at, "a private key begins here");
-        }
+static const struct key_form {
+    const char *opening;
+    const char *label; /* Which follows it closely. */
+} key_forms[] = {
+    {"-----BEGIN ", "PRIVATE KEY"}, {"-----BEGIN OpenVPN ", "Static key"},
+    {"---- BEGIN ", "PRIVATE KEY"}, {"PuTTY-User-Key-File-", ": "},
+    {"AGE-SECRET-KEY-", "1"},
+};
+
+static const char *find_key(const struct key_form *form, const char *at, const char *end) {
+    const size_t size = strlen(form->opening);
+    for (; (at = memmem(at, (size_t)(end - at), form->opening, size)) != NULL; at += size) {
+        if (memmem(at + size, within(at + size, end, LABEL_REACH), form->label,
+                   strlen(form->label)) != NULL &&
+            has_body(at + size, end))
+            return at;
     }
+    return NULL;
+}
+
+void inspect_keys(struct inspection *inspection) {
+    for (size_t i = 0; i < COUNT(key_forms); i++) {
+        for (const char *at = inspection->text;
+             (at = find_key(&key_forms[i], at, inspection->end)) != NULL; at++)
+            inspection_report(inspection, at, "a private key begins here");
+    }
+}
+
+bool contents_hold_key(const struct contents *file) {
+    const char *text = buffer_text(&file->text);
+    for (size_t i = 0; i < COUNT(key_forms); i++) {
+        if (find_key(&key_forms[i], text, text + file->text.length) != NULL)
+            return true;
+    }
+    return false;
 }
 
 /* What a #! line names; NULL if there is no such line. */
@@ -61,7 +79,10 @@ static const char *program_of(const char *text) {
 
 /* Here a byte order mark or a carriage return is a fault, since the kernel forgives neither. */
 void inspect_shebang(struct inspection *inspection) {
-    if (inspection->file->change->type != CHANGE_EXECUTABLE)
+    const struct change *change = inspection->file->change;
+    const char *extension = strrchr(change->path, '.');
+    if (change->type != CHANGE_EXECUTABLE ||
+        (extension != NULL && text_among(extension, WINDOWS_SCRIPTS)))
         return;
     const char *text = inspection->text, *program = program_of(text);
     const char *line_end = text + strcspn(text, "\r\n");

@@ -25,6 +25,7 @@ struct inspection {
     const char *code; /* Of the check that is running, as is its advice. */
     const char *advice;
     int reported;
+    json_t *blamed; /* "CODE PATH" of each fault that an earlier commit was blamed for. */
 };
 
 /* Adds an error at a place in the text, or, if that is NULL, of the whole file. */
@@ -53,3 +54,6 @@ void inspect_keys(struct inspection *inspection);
 void inspect_shebang(struct inspection *inspection);
 void inspect_execute_bit(struct inspection *inspection);
 void inspect_json(struct inspection *inspection);
+
+/* Whether inspect_keys would find any. */
+bool contents_hold_key(const struct contents *file);

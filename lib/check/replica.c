@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* With the line endings that are committed, whichever this user likes in a work tree. */
+#define CHECKOUT "-c", "core.autocrlf=false", "-c", "core.eol=lf", "checkout-index"
+
 static bool put(const char *folder, const char *name, const char *bytes, size_t length,
                 struct error *error) {
     AUTO_FREE char *path = path_from(folder, name);
@@ -60,7 +63,7 @@ static bool write_files(const char *folder, const struct changes *changes, struc
     AUTO_FREE char *prefix = xformat("--prefix=%s/", folder);
     AUTO_BUFFER ignored = {0};
     AUTO_BUFFER missing = {0};
-    if (!git_read(GIT("checkout-index", "--all", prefix), NULL, &ignored, error))
+    if (!git_read(GIT(CHECKOUT, "--all", prefix), NULL, &ignored, error))
         return false;
     for (size_t i = 0; i < changes->count; i++) { /* Those that a sparse checkout leaves out. */
         AUTO_FREE char *path = path_from(folder, changes->all[i].path);
@@ -68,8 +71,8 @@ static bool write_files(const char *folder, const struct changes *changes, struc
             git_add_field(&missing, changes->all[i].path);
     }
     return missing.length == 0 ||
-           git_read(GIT("checkout-index", "--ignore-skip-worktree-bits", prefix, "-z", "--stdin"),
-                    &missing, &ignored, error);
+           git_read(GIT(CHECKOUT, "--ignore-skip-worktree-bits", prefix, "-z", "--stdin"), &missing,
+                    &ignored, error);
 }
 
 static bool borrow(const char *folder, const struct repository *repository, char *name,

@@ -5,12 +5,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "check/checklist.h"
+#include "check/inspection.h"
 #include "check/task.h"
 #include "finding/reading.h"
 #include "secret/redact.h"
 
 /* A line from the middle of one of these has no shape by which to redact it. */
-#define WITHHELD ".env .env.* *.env *.pem *.key *.ppk id_rsa id_ecdsa id_ed25519 .netrc .pgpass"
+#define WITHHELD                                                                                   \
+    ".env .env.* .envrc *.env *.pem *.key *.ppk id_rsa id_ecdsa id_ed25519 .netrc .pgpass"
 
 #define TOOL "review"
 
@@ -106,17 +108,21 @@ static void take_answer(const json_t *answer, const struct list *paths, bool blo
         buffer_add_text(&result->output, ", at an unknown cost\n");
 }
 
+/* A private key may be in a file of any name, and a hunk may begin below its first line. */
+static void add_unless_secret(const struct contents *file, void *paths) {
+    AUTO_LIST withheld = {0};
+    list_split(&withheld, WITHHELD, " ");
+    if (!globs_fit(&withheld, file->change->path) && !contents_hold_key(file))
+        list_add(paths, file->change->path);
+}
+
 bool task_run_review(const struct task *task, struct check_result *result, struct error *error) {
     const struct config_section *settings = config_find(task->user, "review", "");
     if (!group_has(task->group, "review") || settings == NULL)
         return true;
-    AUTO_LIST withheld = {0};
     AUTO_LIST paths = {0};
-    list_split(&withheld, WITHHELD, " ");
-    for (size_t i = 0; i < task->selection.count; i++) {
-        if (!globs_fit(&withheld, task->selection.files[i]->path))
-            list_add(&paths, task->selection.files[i]->path);
-    }
+    if (!contents_each(&task->selection, add_unless_secret, &paths, error))
+        return false;
     const int64_t wanted = config_number(settings, "max-bytes", USUAL_BYTES);
     const size_t limit = wanted < MOST_BYTES ? (size_t)wanted : MOST_BYTES;
     AUTO_BUFFER diff = {0};

@@ -180,9 +180,15 @@ static bool run_message(struct occasion *occasion, struct error *error) {
 static bool run_commit(struct occasion *occasion, const char *commit, const char *const known[],
                        struct error *error) {
     AUTO_CHANGES changes = {0};
-    return need_scratch(occasion, error) &&
-           changes_committed(&changes, commit, known, occasion->scratch.path, error) &&
-           (changes.base == NULL || run_groups(occasion, &changes, commit, error));
+    if (!need_scratch(occasion, error) ||
+        !changes_committed(&changes, commit, known, occasion->scratch.path, error))
+        return false;
+    if (changes.base == NULL)
+        return true;
+    const bool looks_back =
+        any_group_has(occasion, "builtin") || any_group_has(occasion, "max-size");
+    return (!looks_back || changes_add_earlier(&changes, commit, known, error)) &&
+           run_groups(occasion, &changes, commit, error);
 }
 
 /* The id of the commit that a revision leads to, to be freed; NULL if it leads to none. */
@@ -231,8 +237,8 @@ static bool conduct(const struct check_order *order, const char *hook, const cha
     AUTO(occasion_release)
     struct occasion occasion = {
         .order = order, .hook = hook, .name = name, .began_at = clock_elapsed()};
-    if (!repository_enter(&occasion.repository,
-                          error)) /* A bare one may push, and has no checks. */
+    /* A bare repository may push, and has no checks. */
+    if (!repository_enter(&occasion.repository, error))
         return run == run_push && error->status == EX_NOINPUT;
     return prepare(&occasion, error) && (occasion.count == 0 || run(&occasion, error)) &&
            (!occasion.has_failed || fail(error, EX_DATAERR, "%s", ""));
@@ -252,11 +258,17 @@ bool check_by_hand(const struct check_order *order, struct error *error) {
 bool check_as_hook(const struct check_order *order, struct error *error) {
     static const struct {
         const char *name;
+        const char *groups;
         bool (*run)(struct occasion *occasion, struct error *error);
-    } hooks[] = {{"pre-commit", run_staged}, {"commit-msg", run_message}, {"pre-push", run_push}};
+    } hooks[] = {
+        {"pre-commit", "pre-commit", run_staged},
+        {"pre-merge-commit", "pre-commit", run_staged},
+        {"commit-msg", "commit-msg", run_message},
+        {"pre-push", "pre-push", run_push},
+    };
     for (size_t i = 0; i < COUNT(hooks); i++) {
         if (text_is(hooks[i].name, order->operands[0]))
-            return conduct(order, hooks[i].name, hooks[i].name, hooks[i].run, error);
+            return conduct(order, hooks[i].groups, hooks[i].name, hooks[i].run, error);
     }
     return fail(error, EX_USAGE, "\"%s\" is not one of: " GIT_HOOKS, order->operands[0]);
 }

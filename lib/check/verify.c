@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "check/checklist.h"
 #include "check/commands.h"
+#include "check/contents.h"
 #include "check/hooks.h"
 #include "check/ignores.h"
 #include "doctor/exam.h"
@@ -57,6 +58,35 @@ static void verify_group(struct exam *exam, const struct config_section *group) 
     if (group_has(group, "review") && config_find(&exam->config, "review", "") == NULL)
         exam_advise(exam_find(exam, RESULT_WARN, group->name, "it is skipped, for want of a model"),
                     "Name one under [review] in your hookline.conf.");
+}
+
+/* A first group of one's own takes the place of the usual ones, which is easily overlooked. */
+static void verify_keys(struct exam *exam, const struct config *checklist, const char *hook) {
+    AUTO_LIST builtins = {0};
+    config_foreach (group, checklist, "group") {
+        if (group_runs_on(group, hook))
+            config_list(group, "builtin", &builtins);
+    }
+    if (!list_has(&builtins, "private-keys"))
+        exam_advise(exam_find(exam, RESULT_WARN, hook, "no group looks for private keys"),
+                    "Add one with \"on = %s\" and \"builtin = private-keys\".", hook);
+}
+
+static void verify_reach(struct exam *exam, const struct config *checklist,
+                         const struct repository *repository) {
+    AUTO_CHANGES tracked = {0};
+    struct error unlisted;
+    if (!changes_named(&tracked, repository, (char *[]){NULL}, &unlisted) ||
+        !contents_find_interpreters(&tracked, &unlisted))
+        return;
+    config_foreach (group, checklist, "group") {
+        AUTO_SELECTION selection = {0};
+        changes_select(&tracked, group, &selection);
+        if (!selection.is_touched)
+            exam_advise(
+                exam_find(exam, RESULT_WARN, group->name, "no tracked file is this group's"),
+                "Look over its files and exclude: they are globs, like *.py.");
+    }
 }
 
 static bool verify_hooks(struct exam *exam, const struct repository *repository,
@@ -111,6 +141,11 @@ static bool examine(struct exam *exam, const char *config_path, struct error *er
     const bool is_sound = verify_checklist(exam, &checklist, &repository);
     config_foreach (group, &checklist, "group") {
         verify_group(exam, group);
+    }
+    if (is_sound) {
+        verify_reach(exam, &checklist, &repository);
+        verify_keys(exam, &checklist, "pre-commit");
+        verify_keys(exam, &checklist, "pre-push");
     }
     if (!verify_hooks(exam, &repository, error) ||
         (is_sound && !verify_ignores(exam, &checklist, &repository, error)))

@@ -29,7 +29,10 @@ static const struct {
     const char *cues;
     const char *text;
 } patterns[] = {
-    {"-----BEGIN ", "(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)([^-]|\n|-[^-])*"},
+    {"-----BEGIN ,---- BEGIN ",
+     "(----[- ]BEGIN [A-Za-z2 ]*(PRIVATE KEY|Static key)[A-Z1 ]*-----?)(-?([^-]|\n))*"},
+    {"Private-Lines:", "(Private-Lines: [0-9]+)(\r?\n[-+ ]?[A-Za-z0-9+/=]+)+"},
+    {"AGE-SECRET-KEY-", "(AGE-SECRET-KEY-)1[A-Z0-9]+"},
     {"://", "(://[^/:@[:space:]]*:)[^/[:space:]]*@"},
     {" -u, --user", "( (-u|--user)[ =][^:[:space:]]+:)[^[:space:]]+"},
     {"mysql,mariadb", "(\\b(mysql|mariadb)-?(dump|admin)?" FEW_WORDS " -p)" SHELL_WORD},

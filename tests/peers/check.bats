@@ -57,4 +57,8 @@ END
     run -1 commit
     contains "$output" 'refused by theirs'
     equal "$(found)" 'a.json:1:2 json'
+
+    pre-commit install # It takes our place again, and runs ours from there.
+    git rm -qf a.json
+    run -0 commit
 }
