@@ -5,7 +5,7 @@ config=/etc/hookline state=/var/lib/hookline
 # Our own mark on the lines that removal turns off, so that none turned off by hand is turned on.
 removed='#<hookline-removed># '
 
-say() { echo "hookline: $*" | fold -s -w 80; }
+say() { echo "hookline: $*"; }
 has() { command -v "$1" >/dev/null; }
 systemd_runs() { [ -d /run/systemd/system ]; }
 

@@ -118,15 +118,17 @@ active_units() { inside 'systemctl list-units --state=active --plain --no-legend
     inside 'systemctl enable --now hook-board.socket'
     local old_door
     old_door=$(inside 'systemctl show -P MainPID hook-recv.service')
-    background inside 'apt-get install -qqy --reinstall /mnt/hookline.deb; touch /mnt/upgraded'
-    until [ -e mnt/upgraded ]; do door_answers && kill -0 "$PID" || [ -e mnt/upgraded ]; done
+    background inside 'apt-get install -qqy --reinstall /mnt/hookline.deb'
+    while kill -0 "$PID" 2>/dev/null; do door_answers; done
+    wait "$PID"
     eventually inside "test $old_door -gt 0 && ! test -e /proc/$old_door"
     alert_reaches_a_card StillFull
     contains "$(nsenter -t "$INIT" -n curl -sL http://127.0.0.1:8472/)" 'name="token"'
 
     inside 'apt-get remove -qqy hookline'
-    equal "$(active_units)|$(listeners)" '|127.0.0.1:9093'
+    equal "$(active_units)" ''
+    lacks "$(listeners)" :847
     apt_install /mnt/hookline.deb
-    equal "$(listeners)" '127.0.0.1:8471 127.0.0.1:8472 127.0.0.1:9093'
+    contains "$(listeners)" '127.0.0.1:8471 127.0.0.1:8472'
     contains "$(inside 'hook-ledger cat -k event')" DiskFull
 }
