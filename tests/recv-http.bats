@@ -164,17 +164,20 @@ EOF
     equal "$(count receipt)" 1
 }
 
-@test "asked to stop, it finishes the request that is under way" {
+@test "asked to stop, it finishes the request that is under way, and that of a client just let in" {
     start_door
     run -0 client <<EOF
 import os, signal
-idle, busy = connect(), connect(HEAD + b"Expect: 100-continue\r\nContent-Length: 1\r\n\r\n")
-print(status(busy))
+REQUEST = HEAD + b"Content-Length: 1\r\n\r\nx"
+silent, idle = connect(), connect(REQUEST)
+busy = connect(HEAD + b"Expect: 100-continue\r\nContent-Length: 1\r\n\r\n")
+print(status(idle), status(busy))
 os.kill($DOOR, signal.SIGTERM)
 print(status(idle))
 busy.send(b"x")
-print(status(busy))
+silent.send(REQUEST)
+print(status(busy), status(silent))
 EOF
-    equal "${lines[*]}" '100 closed 200'
+    equal "${lines[*]}" '200 100 closed 200 200'
     wait "$DOOR"
 }

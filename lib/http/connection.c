@@ -246,6 +246,7 @@ void connection_step(struct connection *connection) {
 void connection_reply(struct connection *connection, bool may_keep_alive) {
     const enum phase ending = connection->input.length > 0 ? PHASE_DRAIN : PHASE_CLOSED;
     const bool keep = may_keep_alive && http_request_keeps_alive(&connection->exchange.request);
+    connection->was_answered = true;
     queue_reply(connection, keep ? PHASE_HEAD : ending);
     advance(connection);
 }

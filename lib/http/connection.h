@@ -26,6 +26,7 @@ struct connection {
     enum phase phase;
     enum phase after_reply;
     bool trusted;
+    bool was_answered;
     int64_t since; /* When it came, or was last trusted. */
     int64_t deadline;
 

@@ -200,13 +200,18 @@ static void answer_waiting(struct server *server) {
     }
 }
 
-/* Requests that are under way get a moment to finish. */
+/*
+ * Requests that are under way get a moment to finish. So does a client that was just let in: it
+ * expects a kept connection to close, and tries another, but takes a new one's closing as a
+ * failure.
+ */
 static void wind_down(struct server *server) {
     server->stop_at = earlier(server->stop_at, clock_elapsed() + STOP_GRACE);
     look(server, 0);
     for (size_t i = 0; i < server->count; i++) {
         struct connection *connection = server->connections[i];
-        if (connection_is_idle(connection) || clock_elapsed() >= server->stop_at)
+        if ((connection->was_answered && connection_is_idle(connection)) ||
+            clock_elapsed() >= server->stop_at)
             connection_dismiss(connection, 503, "the server is stopping");
     }
     sweep_closed(server);
