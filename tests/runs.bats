@@ -33,6 +33,14 @@ states_are() { [ "$(states)" = "$1" ]; }
     equal "$(calls)" 3
 }
 
+@test "a finished case takes no more alerts after the clock is put back" {
+    start_agent
+    script 'done'
+    at 09T09:00 && investigate e1 '{fingerprint: "a"}'
+    at 09:00 && investigate e2 '{fingerprint: "b"}'
+    equal "$(calls)" 2
+}
+
 @test "different mount points get a case each, three at most; tasks always do; case-by widens it" {
     start_agent
     script 'done'

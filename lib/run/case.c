@@ -67,13 +67,15 @@ static bool find_case(const struct queue *queue, const json_t *event,
         queue->ledger,
         "SELECT thread, subject = ?2, open FROM cases AS this"
         " WHERE rowid IN (SELECT rowid FROM cases WHERE family = ?1 AND opened_at > ?3"
+        "   AND opened_at <= ?5" /* Else the clock has been put back since. */
         "   UNION SELECT rowid FROM cases WHERE family = ?1 AND open)"
         " AND EXISTS (SELECT 1 FROM case_members WHERE thread = this.thread AND firing)"
         " AND NOT EXISTS (SELECT 1 FROM case_members WHERE thread = this.thread AND fingerprint = "
         "?4)"
         " ORDER BY rowid DESC",
-        "bbit", likeness->family.bytes, sizeof likeness->family.bytes, likeness->subject.bytes,
-        sizeof likeness->subject.bytes, clock_now() - window, field_text(event, "fingerprint"));
+        "bbiti", likeness->family.bytes, sizeof likeness->family.bytes, likeness->subject.bytes,
+        sizeof likeness->subject.bytes, clock_now() - window, field_text(event, "fingerprint"),
+        clock_now() + MINUTE);
     struct id latest = {0};
     int counted = 0;
     while (thread->text[0] == '\0' && rows_next(&rows)) {
