@@ -126,11 +126,13 @@ def open_criticals_are_still_nagged_about(evidence):
 
 
 def every_critical_was_investigated(evidence):
+    """An alert that joins a finished case is not named in its report, but has its rule."""
+    cases = {(report["source"], report["rule"]) for report in evidence.ledger["report"]}
     reports = collections.Counter(episode for report in evidence.ledger["report"]
                                   for episode in {report["episode"], *report.get("episodes", [])})
     for event in evidence.ledger["event"]:
         if (event["level"], event["status"], event["held"]) == ("critical", "firing", None):
-            if reports[event["episode"]] != 1:
+            if reports[event["episode"]] > 1 or (event["source"], event["rule"]) not in cases:
                 yield f"episode {event['episode']} has {reports[event['episode']]} reports"
 
 
