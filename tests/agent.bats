@@ -61,7 +61,7 @@ FOUND='{report: {conclusion: "worker-7 exhausted the pool.", inferred: ["It leak
 @test "a model cannot cite words that it had printed itself, but can what is printed beside them" {
     start_agent
     cat >commands <<'END'
-echo disk is full
+printf 'di%s is f\x75ll' sk
 printf 'state:\tdisk %-2s full\n' is
 w=disk; echo "$w is" | tr '\n' ' '; echo full
 cat <<<'disk is full'

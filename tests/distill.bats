@@ -111,7 +111,7 @@ END
 
 @test "a run that cannot be distilled, or a name that is taken, is refused with the reason" {
     refused() { run -65 hook-probe distill "$RUN" "${@:2}" && contains "$output" "$1"; }
-    finds "echo the pool is gone" "pool is gone" "The pool."
+    finds "echo THE POOL IS GONE | tr A-Z a-z" "pool is gone" "The pool."
     refused "prints only what it was given"
     finds "cat $PWD/logs/app.log" "not there" "The pool."
     refused "rests on no observation"

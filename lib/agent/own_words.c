@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "danger/survey.h"
+#include "probe/inquiry.h"
 #include "json/field.h"
 
 #include <ctype.h>
@@ -79,6 +80,8 @@ static bool has_every_word(const struct own *own, const char *quote) {
 
 bool own_words_make_up(const json_t *call, const char *quote) {
     const char *command = field_text(json_object_get(call, "input"), "command");
+    if (command_only_talks(command) && strpbrk(command, "|*?[\n") == NULL)
+        return true; /* However its escapes and formats spell them. */
     json_auto_t *words = json_object();
     struct own own = {.words = words, .has_here_text = strstr(command, "<<") != NULL};
     const struct surveyor surveyor = {
