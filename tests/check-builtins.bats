@@ -135,7 +135,7 @@ END
     finds '.gitignore:: ignored'
     contains "$output" '.env is not ignored'
     git add .gitignore
-    passes hook-check
+    GIT_LITERAL_PATHSPECS=1 passes hook-check
     touch web/.env
     git add -f web/.env
     finds 'web/.env:: ignored'

@@ -290,6 +290,9 @@ END
     run -1 git push -q origin main
     equal "$(found)" $':key:1:1 private-keys\nmerged:1:1 private-keys'
     contains "$output" "in commit $first"
+    run -1 git -C .git push -q "$PWD/../remote" main
+    contains "$output" 'must be run in a work tree'
+    passes git -C ../remote -c "core.hooksPath=$PWD/.git/hooks" push -q . main:copy
     checks <<<$'[group a]\nmax-size = 1K'
     run -65 hook-check run --since origin/main
     equal "$(found)" 'big:: large-files'

@@ -113,6 +113,11 @@ void repository_release(struct repository *repository) {
 }
 
 bool repository_enter(struct repository *repository, struct error *error) {
+    /* An editor that runs "git --literal-pathspecs commit" passes that on to its hooks. */
+    static const char *const modes[] = {"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS",
+                                        "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"};
+    for (size_t i = 0; i < COUNT(modes); i++)
+        unsetenv(modes[i]);
     repository->started = path_absolute(".");
     char *both = git_line(GIT("rev-parse", "--show-toplevel", "--absolute-git-dir"), error);
     if (both == NULL)

@@ -232,6 +232,12 @@ static bool run_push(struct occasion *occasion, struct error *error) {
     return true;
 }
 
+static bool is_bare(void) {
+    struct error unknown;
+    AUTO_FREE char *answer = git_line(GIT("rev-parse", "--is-bare-repository"), &unknown);
+    return text_is(answer, "true");
+}
+
 static bool conduct(const struct check_order *order, const char *hook, const char *name,
                     bool (*run)(struct occasion *, struct error *), struct error *error) {
     AUTO(occasion_release)
@@ -239,7 +245,7 @@ static bool conduct(const struct check_order *order, const char *hook, const cha
         .order = order, .hook = hook, .name = name, .began_at = clock_elapsed()};
     /* A bare repository may push, and has no checks. */
     if (!repository_enter(&occasion.repository, error))
-        return run == run_push && error->status == EX_NOINPUT;
+        return run == run_push && is_bare();
     return prepare(&occasion, error) && (occasion.count == 0 || run(&occasion, error)) &&
            (!occasion.has_failed || fail(error, EX_DATAERR, "%s", ""));
 }
