@@ -23,8 +23,8 @@ static bool choose(struct round *round, struct letter *letter, bool *alone, stru
     for (*alone = false; !*alone;) {
         if (!outbox_next(round->outbox, round->channel, letter, error))
             return false;
-        if (letter->number == 0)
-            return group_find_due(round, letter, error);
+        if (letter->number == 0) /* There may be thousands of groups, so the turn is given up. */
+            return round_commit(round, error) && group_find_due(round, letter, error);
         if (!group_admits(round, letter, alone, error) ||
             (!*alone && !group_fold(round, letter, letter->topic.text, error)) ||
             !round_breathe(round, error))

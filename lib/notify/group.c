@@ -188,6 +188,9 @@ static bool next_topic(const struct round *round, struct id *topic, int64_t *not
 bool group_find_due(const struct round *round, struct letter *first, struct error *error) {
     struct id topic = {0};
     letter_release(first);
+    /* The open row makes one snapshot serve every topic. */
+    AUTO_ROWS snapshot = sql_query(round->outbox->ledger, "SELECT 1 FROM outbox", "");
+    rows_next(&snapshot);
     for (bool due = false; !due;) {
         int64_t not_before;
         if (!next_topic(round, &topic, &not_before, error))
