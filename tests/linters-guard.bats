@@ -41,6 +41,7 @@ cd src && @mypy --strict 'a b.py' || @bandit -r . # mypy
 X=1 @.venv/bin/ruff -q check; echo ruff check | wc
 if @shellcheck -x *.sh; then (@yamllint .); fi
 @mine a
+uv run @ruff check . && poetry run @python -m mypy .; @.venv/bin/python3 -m pylint a
 END
     ask claude 'pylint a' -c "$HOOK_CONFIG"
     contains "$output" "${TOOL% tool} -c $HOOK_CONFIG tool .venv/bin/pylint a"
@@ -66,7 +67,13 @@ ruff check $FLAGS
 sqlfluff fix a.sql
 ruff format .
 pylint --version
-uv run mypy .
+uv run --with mypy x
+uv run ruff format
+python3 -m pip install mypy
+shellcheck -xf diff a.sh
+ruff check -qo report
+yamllint --form colored .
+mypy --install
 bash -c 'mypy .'
 gcc -c a.c
 hook-check tool mypy .
@@ -103,9 +110,23 @@ END
     done
 }
 
+@test "so does one that a rule names with its runner, its Python or its folder" {
+    while IFS='|' read -r rule command; do
+        run -0 sh -c 'hook-guard; exit' agent "--disallowedTools=Bash($rule)" \
+            <<<'{"provider":"claude","tool":"Bash","input":{"command":"'"$command"'; pylint a"}}'
+        contains "$output" "\"$command; $TOOL pylint a\""
+    done <<'END'
+uv run ruff:*|uv run ruff check
+python3 -m mypy:*|python3 -m mypy .
+.venv/bin/mypy:*|.venv/bin/mypy .
+.venv/bin/*|.venv/bin/mypy .
+END
+}
+
 @test "neither the rewrite nor hook-check is a way round the guard" {
     configure <<<$'[rule slow]\ncommand = pylint\ndeny = too slow'
     for command in 'pylint .' 'hook-check tool pylint .' 'hook-check -f json tool -c x git push -f' \
+        'hook-check -f tool --json tool pylint .' 'hook-check tool --form json pylint .' \
         'mypy . && git push -f' 'hook-check uninstall' 'hook-check tool ruff format .hookline/check.conf'; do
         ask claude "$command"
         contains "$command $output" '"deny"'
@@ -158,8 +179,17 @@ END
     equal "$(told | tail -n +3)" '  1,a.sh,shellcheck,SC1,"\"\\x1b[2J",null'$'\n'"  1,a.sh,shellcheck,SC2,$(printf 'é%.0s' {1..80})...,null"
 }
 
-@test "a rewritten call that fails is put down to the linter" {
-    hook-guard <<<'{"hook_event_name":"PostToolUseFailure","tool_name":"Bash","error":"Exit code 1",
-        "tool_input":{"command":"/opt/bin/hook-check -c a.conf tool ruff check ."}}'
-    equal "$(hook-ledger audit | jq -r .subject)" 'ruff check'
+@test "a rewritten call that fails is put down to the linter, and to what it found" {
+    failing() {
+        CLAUDECODE=1 run hook-check tool shellcheck
+        jq -n --arg said "$output" '{hook_event_name: "PostToolUseFailure", tool_name: "Bash",
+            error: "Exit code 1\n\($said)", tool_input: {command: "/opt/bin/hook-check -c a.conf tool ruff check ."}}' |
+            hook-guard
+    }
+    echo '{"comments": [{"code": 1, "level": "info", "message": "m"}, {"code": 2, "message": "bad"}]}' | printing shellcheck 1
+    failing
+    echo boom | printing shellcheck 1
+    failing
+    equal "$(hook-ledger audit | jq -r '.subject + ": " + .failure')" \
+        'ruff check: shellcheck,null,null,null,SC2,error,bad'$'\n''ruff check: shellcheck,"boom\n"'
 }

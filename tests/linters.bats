@@ -103,6 +103,56 @@ sarif() {
     equal "$status $(result)" '1 broken'
 }
 
+@test "SARIF's files start at their base if they are there, and an unfinished analysis is broken" {
+    configure <<<$'[linter scan]\nlike = sarif'
+    touch src/a.c
+    mkdir deep && cd deep
+    jq -n --arg top "file://${PWD%/deep}/" '{runs: [{invocations: [{executionSuccessful: true}],
+        originalUriBaseIds: {TOP: {uri: $top}, SRC: {uri: "src/", uriBaseId: "TOP"}, FAR: {uri: "file:///far/"},
+            LOOP: {uri: "x/", uriBaseId: "LOOP"}},
+        results: [("SRC", "FAR", "LOOP") | {ruleId: ., message: {text: "m"},
+            locations: [{physicalLocation: {artifactLocation: {uri: "a.c", uriBaseId: .}}}]}]}]}' | printing scan 0
+    tool scan
+    equal "$status $(found)" "0 ${PWD%/deep}/src/a.c - - SRC warning|a.c - - FAR warning|a.c - - LOOP warning"
+    for notes in '' ', "toolExecutionNotifications": [{"message": {"text": "no memory"}}]'; do
+        echo '{"runs": [{"results": [], "invocations": [{"executionSuccessful": false'"$notes"'}]}]}' | printing scan 0
+        tool scan
+        equal "$status $(result) $(found)" '1 broken - - - - error'
+    done
+    contains "$output" 'did not finish: no memory'
+}
+
+@test "a log's times and Python's warnings are no findings, and a notebook's finding names its cell" {
+    configure <<<$'[linter many]\nlike = gcc'
+    printf '%s\n' '[2026-01-02 12:30:45] start' '12:30:45 INFO go' '/lib/x.py:3: DeprecationWarning: old' \
+        'a.c:10:12: error: late at 12:30:45' | printing many 1
+    tool many
+    equal "$(found) $(result .output | grep -c .)" 'a.c 10 12 - error 3'
+    echo '[{"filename": "a.ipynb", "cell": 3, "message": "m"}, {"filename": "a.py", "cell": null, "message": "m"}]' |
+        printing ruff 1
+    tool ruff check
+    equal "$(picked finding .message | paste -sd'|')" 'cell 3: m|m'
+}
+
+@test "raw output loses its colours, and is never cut through a secret" {
+    export LONG_TOKEN=plain-words-and-nothing-more
+    { printf '\e[1mboom\e[0m\n' && yes "$LONG_TOKEN" | head -2000; } | printing mypy 1
+    tool mypy
+    equal "$(result .output | head -1)" boom
+    equal "$(jq -r '.results[0].output' "$HOOK_STATE/spool" | grep -v 'bytes cut' | sort -u | xargs)" '[redacted] boom'
+    printf '\e[0m{"comments": [{"file": "a.sh", "code": 1, "message": "m"}]}\n' | printing shellcheck 1
+    tool shellcheck
+    equal "$(found)" 'a.sh - - SC1 error'
+}
+
+@test "a linter may be a module of Python's" {
+    echo '{"file": "a.py", "line": 1, "column": 0, "message": "m"}' | printing python3.12 1
+    printf '[linter mypy]\nflags = --theirs\n' >.hookline/check.conf
+    CLAUDECODE=1 tool python3.12 -m mypy a.py
+    equal "$(cat "$BIN/python3.12.args")|$(result .name) $(found)" '-m mypy -O json a.py|mypy a.py 1 1 - error'
+    run -64 hook-check tool python3.12 -m pip install mypy
+}
+
 @test "a tool that fails with nothing parsed is shown raw, and trouble is never a pass" {
     for printed in 'Traceback: boom' '[]' '[{"filename": "a.py", "mess' '{"other": 1}'; do
         printing ruff 1 <<<"$printed"
@@ -216,7 +266,7 @@ END
 
 @test "people get text with no escapes, agents get TOON, and a format can be asked for" {
     reporting $'a\e]0;x\a\n.sh' 2086 $'one\e[2J\xc2\x9b\xe2\x80\xae\r\nhook-check: passed' b.sh 2086 two
-    printf 'raw \e[31m\0 after\n' >>"$BIN/shellcheck.out"
+    printf 'raw \e[2J\0 after\n' >>"$BIN/shellcheck.out"
     run -1 hook-check tool shellcheck
     equal "$(LC_ALL=C grep -c $'[\e\a\r]\\|\xc2\x9b\\|\xe2\x80\xae' <<<"$output")" 0
     contains "$output" $'\n    hook-check: passed'

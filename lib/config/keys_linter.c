@@ -21,6 +21,8 @@ const struct key_spec linter_keys[] = {
     {.name = "tool", .type = VALUE_TEXT, .repeats = true},
     {.name = "file", .type = VALUE_TEXT, .repeats = true},
     {.name = "uri", .type = VALUE_TEXT, .repeats = true},
+    {.name = "base", .type = VALUE_TEXT, .repeats = true},
+    {.name = "bases", .type = VALUE_TEXT},
     {.name = "line", .type = VALUE_TEXT, .repeats = true},
     {.name = "column", .type = VALUE_TEXT, .repeats = true},
     {.name = "from-zero", .type = VALUE_LIST, .choices = "line column none"},

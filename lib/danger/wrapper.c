@@ -14,6 +14,7 @@ struct wrapper {
     bool joins;             /* The words are joined, and given to a shell. */
     bool is_elsewhere;      /* On another host or in a container, in a folder that is not known. */
     bool stays;             /* In this shell. */
+    bool is_uniform;        /* Its options take values before the subcommand as they do after it. */
 };
 
 static const struct wrapper wrappers[] = {
@@ -39,7 +40,7 @@ static const struct wrapper wrappers[] = {
     {"uv|poetry|pipenv|pdm|hatch|rye|pipx|conda|mamba|micromamba|pixi|hook-guard", "run",
      .valued = "-[npc]|--with|--python|--group|--extra|--name|--project|--config",
      .moves = "--directory"},
-    {"hook-check", "tool", .valued = "-[cf]|--config|--format"},
+    {"hook-check", "tool", .valued = "-[cf]|--c*|--f*", .is_uniform = true},
     {"bundle|npm|pnpm|yarn|rbenv|pyenv|asdf", "exec|dlx", .script = "-c|--call"},
     {"direnv|aws-vault|mise", "exec", .operands = 1},
     {"docker|podman|nerdctl|docker-compose|kubectl|oc", "exec",
@@ -255,9 +256,12 @@ static size_t start_of(const struct wrapper *wrapper, const struct step *step) {
     if (wrapper->subcommand == NULL)
         return 1;
     for (size_t at = 1; at < step->count; at++) {
+        const char *before = step->words[at - 1];
+        if (wrapper->is_uniform && is_among(wrapper->valued, before) && strchr(before, '=') == NULL)
+            continue;
         if (choices_fit(wrapper->subcommand, step->words[at]))
             return at + 1;
-        if (*step->words[at] != '-' && *step->words[at - 1] != '-' &&
+        if (*step->words[at] != '-' && *before != '-' &&
             !choices_fit("compose|container|submodule", step->words[at]))
             break;
     }

@@ -6,6 +6,8 @@
 
 #include <fnmatch.h>
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /*
  * How many words an option takes up, if it is one of the forms; otherwise 0. A form that ends in
  * "=" has a value, which is the next word unless it is attached.
@@ -35,6 +37,23 @@ static bool has_option(const struct linter *linter, const char *key, char *const
     for (; !is_last(*words); words++) {
         if (option_size(&forms, words) > 0)
             return true;
+    }
+    return false;
+}
+
+/* Whether an option may be one of the forms, cut short ("--form") or in a cluster ("-xf"). */
+static bool may_have_option(const struct linter *linter, const char *key, char *const *words) {
+    AUTO_LIST forms = {0};
+    mapping_list(linter, key, &forms);
+    for (; !is_last(*words); words++) {
+        const char *word = *words;
+        for (size_t i = 0; i < forms.count && *word == '-'; i++) {
+            const char *form = forms.items[i];
+            const bool is_letter = *form == '-' && strcspn(form, "=") == 2;
+            if (word[1] == '-' ? strncmp(form, word, strcspn(word, "=")) == 0
+                               : is_letter && memchr(word, form[1], strspn(word, "-" LETTERS)))
+                return true;
+        }
     }
     return false;
 }
@@ -78,7 +97,17 @@ enum linter_use linter_use_of(const struct linter *linter, char *const *words) {
         return has_option(linter, "edits-unless", arguments) ? LINTER_ASIDE : LINTER_EDITS;
     if ((has_verbs && !lists(linter, "verb", verb)) || has_option(linter, "asides", arguments))
         return LINTER_ASIDE;
-    return has_option(linter, "formats", arguments) ? LINTER_OWN_FORMAT : LINTER_LINTS;
+    const bool is_plain = !has_option(linter, "formats", arguments) &&
+                          !may_have_option(linter, "formats", arguments) &&
+                          !may_have_option(linter, "asides", arguments) &&
+                          !may_have_option(linter, "edits", arguments);
+    return is_plain ? LINTER_LINTS : LINTER_OWN_FORMAT;
+}
+
+const char *linter_name_in(char *const *words) {
+    const char *program = basename(words[0]);
+    const bool is_python = text_is(program, "python") || fnmatch("python[0-9]*", program, 0) == 0;
+    return is_python && text_is(words[1], "-m") && words[2] != NULL ? words[2] : program;
 }
 
 /* As early as may be, since some take no option after a file. A script's go after its words. */
@@ -123,8 +152,8 @@ bool linter_command(const struct linter *linter, char *const *words, struct list
     AUTO_LIST formats = {0};
     AUTO_LIST kept = {0};
     mapping_list(linter, "formats", &formats);
-    char *const *arguments = arguments_of(linter, words), *const *place =
-                                                              place_of_flags(linter, words);
+    char *const *arguments = arguments_of(linter, words);
+    char *const *place = place_of_flags(linter, words);
     size_t before = 0;
     bool are_options = true;
     for (char *const *word = words; *word != NULL;) {

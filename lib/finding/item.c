@@ -1,5 +1,6 @@
 #include "finding/item.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "finding/place.h"
@@ -7,8 +8,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { NO_FINDING = FINDING_NOTE + 1, UNKNOWN_LEVEL };
+enum { MOST_BASES = 8 }; /* They may go in a circle. */
 
 /* Tries the key's templates, and then the member that has the key's own name. */
 static const char *fill(const struct linter *linter, const char *key, const struct nesting *item,
@@ -95,7 +98,26 @@ static bool add_path_of_uri(struct buffer *path, const char *uri) {
     return true;
 }
 
+/* Puts before a relative path the folder that the item's "base" names, and that one's in turn. */
+static char *on_base(const struct linter *linter, const struct nesting *item, const char *path) {
+    const char *table = mapping_text(linter, "bases");
+    const json_t *bases = table != NULL ? nesting_find(item, table, strlen(table)) : NULL;
+    AUTO_BUFFER name = {0};
+    const json_t *base =
+        fill(linter, "base", item, &name) != NULL ? json_object_get(bases, name.data) : NULL;
+    char *whole = xstrdup(path);
+    for (int depth = 0; depth < MOST_BASES && *field_text(base, "uri") != '\0'; depth++) {
+        AUTO_BUFFER folder = {0};
+        AUTO_FREE char *inner = whole;
+        add_path_of_uri(&folder, field_text(base, "uri"));
+        whole = path_from(buffer_text(&folder), inner);
+        base = json_object_get(bases, field_text(base, "uriBaseId"));
+    }
+    return whole;
+}
+
 static char *file_of(const struct reading *reading, const struct nesting *item) {
+    const char *folder = reading->folder != NULL ? reading->folder : reading->root;
     AUTO_BUFFER uri = {0};
     AUTO_BUFFER path = {0};
     if (fill(reading->linter, "uri", item, &uri) != NULL) {
@@ -104,8 +126,11 @@ static char *file_of(const struct reading *reading, const struct nesting *item) 
     } else if (fill(reading->linter, "file", item, &path) == NULL) {
         return NULL;
     }
-    return place_name(buffer_text(&path), reading->folder != NULL ? reading->folder : reading->root,
-                      reading->root);
+    /* A base may be a folder of the container that the tool ran in, or a stand-in such as "/". */
+    AUTO_FREE char *based = on_base(reading->linter, item, buffer_text(&path));
+    AUTO_FREE char *whole = path_from(folder, based);
+    const bool is_based = !text_is(based, buffer_text(&path)) && access(whole, F_OK) == 0;
+    return place_name(is_based ? based : buffer_text(&path), folder, reading->root);
 }
 
 /* The description of the rule that has this code, where the linter prints a list of them. */
@@ -142,7 +167,7 @@ bool item_take(const struct reading *reading, const struct nesting *item, enum i
     struct finding finding = {.code = fill(linter, "code", item, &code)};
     const struct nesting rule = {rule_of(linter, item, finding.code), item->outer};
     item = &(const struct nesting){item->value, &rule};
-    const int level = origin == ITEM_OF_ERRORS ? FINDING_ERROR : level_of(linter, item);
+    const int level = level_of(linter, item);
     if (level == NO_FINDING)
         return true;
     if (fill(linter, "message", item, &message) == NULL)
@@ -154,7 +179,7 @@ bool item_take(const struct reading *reading, const struct nesting *item, enum i
     finding.file = file;
     finding.line = position_of(linter, "line", item, origin);
     finding.column = position_of(linter, "column", item, origin);
-    finding.level = (enum finding_level)level;
+    finding.level = origin == ITEM_OF_ERRORS ? FINDING_ERROR : (enum finding_level)level;
     finding.message = message.data;
     finding.advice = advice_for(linter, &finding);
     result_add_finding(result, &finding);

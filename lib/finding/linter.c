@@ -69,8 +69,8 @@ static bool check_entry(const struct config_entry *entry, struct error *error) {
     }
     if (text_is(entry->key, "trouble") && entry->value[strspn(entry->value, "0123456789\n")] != 0)
         return fail(error, EX_CONFIG, "trouble takes exit statuses, such as 2, 3");
-    if (text_among(entry->key, "tool file uri line column code level message") && open != NULL &&
-        strchr(open, '}') == NULL)
+    if (text_among(entry->key, "tool file uri base line column code level message") &&
+        open != NULL && strchr(open, '}') == NULL)
         return fail(error, EX_CONFIG, "a { is not closed");
     return true;
 }

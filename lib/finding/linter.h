@@ -48,13 +48,16 @@ bool linter_is_commanded_by(const struct linter *linter, const struct config *fi
 /* What a linter's own arguments ask of it. */
 enum linter_use {
     LINTER_LINTS,
-    LINTER_OWN_FORMAT, /* It lints, but they choose the output. */
+    LINTER_OWN_FORMAT, /* It lints, but they choose the output, or may ask for more. */
     LINTER_ASIDE,      /* Something else, such as --version. */
     LINTER_EDITS,      /* It would change files. */
 };
 
 /* words is the program and its arguments, and ends in NULL. */
 enum linter_use linter_use_of(const struct linter *linter, char *const *words);
+
+/* Of such words, the name of the program, or the module in "python3 -m mypy". */
+const char *linter_name_in(char *const *words);
 
 /*
  * Adds the words to argv, with the linter's flags in their place, and without any of theirs that

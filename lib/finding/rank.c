@@ -61,11 +61,12 @@ static bool count_stored(struct tally *tally, const char *state, struct error *e
         return error->status == EX_NOINPUT;
     AUTO_ROWS rows = sql_query(
         ledger,
-        "SELECT line FROM (SELECT position FROM records INDEXED BY records_by_kind"
-        "  WHERE kind = 'finding' ORDER BY position DESC LIMIT ?)"
-        " CROSS JOIN contents USING (position) WHERE instr(line, ?) ORDER BY position DESC",
-        "it", tally->question->latest > 0 ? tally->question->latest : (int64_t)-1, tally->cue.data);
+        "SELECT line FROM records INDEXED BY records_by_kind CROSS JOIN contents USING (position)"
+        " WHERE kind = 'finding' ORDER BY position DESC LIMIT ?",
+        "i", tally->question->latest > 0 ? tally->question->latest : (int64_t)-1);
     while (rows_next(&rows)) {
+        if (strstr(rows_text(&rows, 0), tally->cue.data) == NULL) /* Far quicker than instr(). */
+            continue;
         json_auto_t *finding = tree_parse(rows_text(&rows, 0));
         count(tally, finding);
     }

@@ -70,25 +70,31 @@ static json_t *first_match(const struct patterns *patterns, const char *line) {
     return groups;
 }
 
-/* Leaves out the colours that a tool was told to print even into a pipe, and a carriage return. */
-static void add_plain(struct buffer *out, const char *line, size_t length) {
-    AUTO_BUFFER whole = {0};
-    utf8_add_repaired(&whole, line, length - (length > 0 && line[length - 1] == '\r'));
-    const char *at = buffer_text(&whole);
-    for (const char *escape; (escape = strstr(at, "\033[")) != NULL;) {
+/* Leaves out the colours that a tool was told to print even into a pipe. */
+static void add_colourless(struct buffer *out, const struct buffer *text) {
+    const char *at = buffer_text(text), *const end = at + text->length;
+    for (const char *escape; (escape = memmem(at, (size_t)(end - at), "\033[", 2)) != NULL;) {
         const char *last = escape + 2 + strspn(escape + 2, "0123456789;");
         const bool is_colour = *last == 'm' || *last == 'K';
         buffer_add(out, at, (size_t)((is_colour ? escape : last) - at));
         at = last + is_colour;
     }
-    buffer_add_text(out, at);
+    buffer_add(out, at, (size_t)(end - at));
+}
+
+/* The text, or a copy without colours if it has any. */
+static const struct buffer *colourless(const struct buffer *text, struct buffer *copy) {
+    if (memchr(buffer_text(text), '\033', text->length) == NULL)
+        return text;
+    add_colourless(copy, text);
+    return copy;
 }
 
 static bool take_line(struct reader *reader, const char *text, size_t length) {
     if (length > LONGEST_LINE)
         return false;
     AUTO_BUFFER line = {0};
-    add_plain(&line, text, length);
+    utf8_add_repaired(&line, text, length - (length > 0 && text[length - 1] == '\r'));
     if (line.length == 0)
         return reader->left.length == 0;
     if (!reader->has_patterns) {
@@ -154,21 +160,37 @@ static size_t take_piece(struct reader *reader, const char *text, size_t length)
     return line_length + (end != NULL);
 }
 
-static void take_stream(struct reader *reader, const struct buffer *printed) {
+static void take_stream(struct reader *reader, const struct buffer *stream) {
+    AUTO_BUFFER copy = {0};
+    const struct buffer *printed = colourless(stream, &copy);
     size_t at = text_starts(buffer_text(printed), UTF8_BOM) ? strlen(UTF8_BOM) : 0;
     while (at < printed->length)
         at += take_piece(reader, printed->data + at, printed->length - at);
 }
 
-static void keep_raw(struct buffer *output, const struct buffer *raw) {
-    const size_t cut = raw->length > 2 * (size_t)RAW_END ? raw->length - 2 * (size_t)RAW_END : 0;
+/* In the RAW_END bytes from start: the line break that search finds, or else the space or comma. */
+static const char *find_break(const char *start, void *(*search)(const void *, int, size_t),
+                              const char *otherwise) {
+    const char *found = NULL;
+    for (const char *mark = "\n ,"; *mark != '\0' && found == NULL; mark++)
+        found = search(start, *mark, RAW_END);
+    return found != NULL ? found : otherwise;
+}
+
+/* It is cut between lines or words where it can be, since half a secret would not be redacted. */
+static void keep_raw(struct buffer *output, const struct buffer *printed) {
+    AUTO_BUFFER copy = {0};
+    const struct buffer *raw = colourless(printed, &copy);
     if (raw->length == 0)
         return;
-    buffer_add(output, raw->data, cut > 0 ? RAW_END : raw->length);
-    if (cut > 0) {
-        buffer_printf(output, "\n[%zu bytes cut]\n", cut);
-        buffer_add(output, raw->data + RAW_END + cut, RAW_END);
+    const char *rest = raw->data, *const end = raw->data + raw->length;
+    if (raw->length > 2 * (size_t)RAW_END) {
+        const char *head_end = find_break(raw->data, memrchr, raw->data + RAW_END);
+        rest = find_break(end - RAW_END, memchr, end - RAW_END - 1) + 1;
+        buffer_add(output, raw->data, (size_t)(head_end - raw->data));
+        buffer_printf(output, "\n[%td bytes cut]\n", rest - head_end);
     }
+    buffer_add(output, rest, (size_t)(end - rest));
     if (output->data[output->length - 1] != '\n')
         buffer_add_byte(output, '\n');
 }

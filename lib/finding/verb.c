@@ -23,8 +23,7 @@ static void report(const struct config *config, const struct check_run *run,
     AUTO_BUFFER out = {0};
     show_run(&out, run, format, false);
     fputs(buffer_text(&out), stdout);
-    /* Such as that it found no file to look at: whoever ran the linter by hand would have seen it.
-     */
+    /* Such as that it found no file to look at, which a run by hand would have shown. */
     if (check_run_passed(run) && run->results->output.length > 0) {
         AUTO_BUFFER remarks = {0};
         text_add_indented(&remarks, "", run->results->output.data);
@@ -39,7 +38,7 @@ static void report(const struct config *config, const struct check_run *run,
  */
 static bool load_for(struct linters *linters, const struct invocation *invocation,
                      const struct config *repository, struct error *error) {
-    const char *program = invocation->operands[0];
+    const char *program = linter_name_in(invocation->operands);
     if (!linters_load(linters, invocation->config, repository, error))
         return false;
     if (repository == NULL || !user_is_agent() || !linter_is_known(invocation->config, program) ||
@@ -88,7 +87,7 @@ bool finding_verb_tool(const struct invocation *invocation, const struct config 
     if (!show_format_choose(format, &chosen, error) ||
         !load_for(&linters, invocation, repository, error))
         return false;
-    const struct linter *linter = linter_require(&linters, words[0], error);
+    const struct linter *linter = linter_require(&linters, linter_name_in(words), error);
     AUTO_LIST argv = {0};
     if (linter == NULL || !linter_command(linter, words, &argv, error))
         return false;
@@ -97,7 +96,8 @@ bool finding_verb_tool(const struct invocation *invocation, const struct config 
         return fail(error, NOT_INSTALLED, "cannot run %s: %s", words[0], strerror(errno));
     }
     AUTO_FREE char *folder = path_absolute(".");
-    const struct reading reading = {.linter = linter, .tool = basename(words[0]), .root = folder};
+    const struct reading reading = {
+        .linter = linter, .tool = linter_name_in(words), .root = folder};
     AUTO_CHECK_RESULT result = {0};
     run_linter(&reading, argv.items, &result);
     if (refused_our_flags(&result, &argv, words))

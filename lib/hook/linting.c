@@ -31,17 +31,44 @@ static bool add_known_word(struct list *words, const struct word *word) {
     return true;
 }
 
-static bool only_lints(struct rewriting *rewriting, const struct list *words) {
+/* Such a runner only sets up the environment, which hook-check hands on to the linter. */
+static size_t runner_size(const struct list *words) {
+    return words->count > 2 && text_among(words->items[0], "uv poetry") &&
+                   text_is(words->items[1], "run")
+               ? 2
+               : 0;
+}
+
+/* A rule may name the linter, the Python that runs it, its folder, or the runner and all. */
+static bool has_permission_rule(const struct hook_event *event, const struct list *words) {
+    char *const *call = words->items + runner_size(words);
+    AUTO_LIST names = {0};
+    list_add(&names, linter_name_in(call));
+    if (!list_has(&names, basename(*call)))
+        list_add(&names, basename(*call));
+    if (basename(*call) != *call)
+        list_add_part(&names, *call, (size_t)(basename(*call) - *call));
+    if (call != words->items)
+        list_adopt(&names, xformat("%s run %s", words->items[0], *call));
+    for (size_t i = 0; i < names.count; i++) {
+        if (permission_names(event, names.items[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool only_lints(struct rewriting *rewriting, char *const *call) {
     struct error ignored;
+    if (!linter_is_known(rewriting->config, linter_name_in(call)))
+        return false;
     if (rewriting->linters.count == 0 &&
         !linters_load(&rewriting->linters, rewriting->config, NULL, &ignored)) {
         linters_release(&rewriting->linters);
         return false;
     }
-    const struct linter *linter = linter_find(&rewriting->linters, words->items[0]);
+    const struct linter *linter = linter_find(&rewriting->linters, linter_name_in(call));
     return linter != NULL && !linter_is_format(linter) &&
-           linter_use_of(linter, words->items) == LINTER_LINTS &&
-           !permission_names(rewriting->event, basename(words->items[0]));
+           linter_use_of(linter, call) == LINTER_LINTS;
 }
 
 static void insert_tool(struct rewriting *rewriting, const char *place) {
@@ -68,12 +95,15 @@ static bool visit_simple(struct rewriting *rewriting, const struct command *comm
         return true;
     if (text_among(words.items[0], "exec alias"))
         return false;
-    if (!is_shown || !linter_is_known(rewriting->config, words.items[0]))
-        return true;
     while ((word = word->next) != NULL && add_known_word(&words, word))
         continue;
-    if (word == NULL && only_lints(rewriting, &words))
-        insert_tool(rewriting, command->words->source.text);
+    if (!is_shown || word != NULL || !only_lints(rewriting, words.items + runner_size(&words)) ||
+        has_permission_rule(rewriting->event, &words))
+        return true;
+    word = command->words;
+    for (size_t i = 0; i < runner_size(&words); i++)
+        word = word->next;
+    insert_tool(rewriting, word->source.text);
     return true;
 }
 

@@ -1,5 +1,4 @@
-/* A message may quote any file, so it reaches the agent short, on one line, as a cell of a table.
- */
+/* A message may quote any file, so it reaches the agent short, on one line, as a table's cell. */
 #include "hook/linting.h"
 
 #include "base/clock.h"

@@ -32,20 +32,23 @@ static const struct agent_files {
                          "settings.json policies", "(\"'/^|"},
 };
 
+static bool text_names(const struct agent_files *agent, const char *text, const char *program) {
+    for (const char *at = text; (at = strstr(at, program)) != NULL; at++) {
+        if (at > text && strchr(agent->leads, at[-1]) != NULL &&
+            !isalnum((unsigned char)at[strlen(program)]))
+            return true;
+    }
+    return false;
+}
+
 static bool file_names(const struct agent_files *agent, const char *path, const char *program) {
     AUTO_BUFFER text = {0};
     struct stat status;
     struct error ignored;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
-    if (!file_read_text(path, SETTINGS_LIMIT, &text, &ignored))
-        return true;
-    for (const char *at = buffer_text(&text); (at = strstr(at, program)) != NULL; at++) {
-        if (at > text.data && strchr(agent->leads, at[-1]) != NULL &&
-            !isalnum((unsigned char)at[strlen(program)]))
-            return true;
-    }
-    return false;
+    return !file_read_text(path, SETTINGS_LIMIT, &text, &ignored) ||
+           text_names(agent, buffer_text(&text), program);
 }
 
 /* For a file, or a folder of them. */
@@ -62,7 +65,7 @@ static bool path_names(const struct agent_files *agent, const char *path, const 
 
 /* As in --disallowedTools 'Bash(ruff:*)', or in a file that an option gives. */
 static bool arguments_name(const struct agent_files *agent, pid_t pid, const char *program) {
-    AUTO_FREE char *path = xformat("/proc/%d/cmdline", pid), *rule = xformat("(%s", program);
+    AUTO_FREE char *path = xformat("/proc/%d/cmdline", pid);
     AUTO_FREE char *folder = xformat("/proc/%d/cwd", pid);
     AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
     AUTO_BUFFER words = {0};
@@ -74,7 +77,9 @@ static bool arguments_name(const struct agent_files *agent, pid_t pid, const cha
         const bool gives_file = text_among(option, "--settings --policy --admin-policy") &&
                                 end + 1 < words.data + words.length;
         AUTO_FREE char *given = gives_file ? path_from(folder, end + 1) : NULL;
-        if (strstr(word, rule) != NULL || (gives_file && path_names(agent, given, program)))
+        const char *rule = strchr(word, '(');
+        if ((rule != NULL && text_names(agent, rule, program)) ||
+            (gives_file && path_names(agent, given, program)))
             return true;
     }
     return false;

@@ -3,6 +3,5 @@
 
 #include "hook/event.h"
 
-/* Whether one in the agent's files or arguments seems to name a program, and would miss a rewrite.
- */
+/* Whether one in the agent's files or arguments seems to name a program, or a command's start. */
 bool permission_names(const struct hook_event *event, const char *program);

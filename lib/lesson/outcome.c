@@ -31,6 +31,18 @@ static char *const *past_hook_check(char *const *words) {
     return words;
 }
 
+/* hook-check's TOON opens with a verdict that is the same for every failure; its rows are not. */
+static char *failure_of(const char *output, const char *folder) {
+    const char *table = strstr(output, "]{tool,file,line,column,code,level,message}:\n");
+    table = table != NULL ? table : strstr(output, "]{name,output}:\n");
+    if (table == NULL)
+        return compress_failure(output, folder);
+    const char *rows = strchr(table, '\n') + 1, *error = strstr(rows, ",error,");
+    const char *row = error != NULL ? memrchr(table, '\n', (size_t)(error - table)) : rows;
+    row += strspn(row, "\n ");
+    return xstrndup(row, strcspn(row, "\n"));
+}
+
 /* "make test" of "cd app && CI=1 make test -j4". It only names a failure, and so may be rough. */
 static char *subject_of(const struct hook_event *event) {
     AUTO_LIST commands = {0};
@@ -67,7 +79,7 @@ static void add_without_numbers(struct buffer *out, const char *text) {
 
 static void record_failure(struct hook_call *call, const char *output, struct redactor *redactor) {
     const struct hook_event *event = call->event;
-    AUTO_FREE char *line = compress_failure(output, event->cwd);
+    AUTO_FREE char *line = failure_of(output, event->cwd);
     AUTO_FREE char *failure = redact(redactor, line, FAILURE_LIMIT);
     AUTO_FREE char *named = event->kind == ON_SUBAGENT_STOP
                                 ? xformat("the sub-agent %s", event->agent_type)
