@@ -67,8 +67,9 @@ static bool run_tool(const struct invocation *invocation, struct error *error) {
     AUTO_FREE char *root = wiring_project(), *path = path_from(root, CHECKLIST_PATH);
     AUTO_CONFIG checklist = {0};
     const bool has_checklist = access(path, F_OK) == 0;
-    return (!has_checklist || checklist_load(&checklist, root, error)) &&
-           finding_verb_tool(invocation, has_checklist ? &checklist : NULL, format(), error);
+    const bool is_loaded = has_checklist && checklist_load(&checklist, root, error);
+    return (is_loaded || !has_checklist || finding_goes_on_despite(error)) &&
+           finding_verb_tool(invocation, is_loaded ? &checklist : NULL, format(), error);
 }
 
 static bool run_analyze(const struct invocation *invocation, struct error *error) {

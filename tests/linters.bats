@@ -248,6 +248,17 @@ END
     equal "$(cat "$BIN/shellcheck.args")" '-f json1 a.sh'
 }
 
+@test "a mistake in the repository's file stops a person, and costs an agent only a line" {
+    reporting a.sh 1 m
+    for mistake in '[nonsense]' $'[linter mine]\nlike = sarf'; do
+        echo "$mistake" >.hookline/check.conf
+        run -78 hook-check tool shellcheck
+        CLAUDECODE=1 tool shellcheck
+        equal "$status $(found)" '1 a.sh 1 1 SC1 warning'
+        contains "$stderr" 'check.conf:'
+    done
+}
+
 @test "a mistake in a section is named, with its line" {
     while IFS='|' read -r keys complaint; do
         printf '[linter mine]\n%b\n' "$keys" >own.conf

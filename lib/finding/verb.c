@@ -32,6 +32,12 @@ static void report(const struct config *config, const struct check_run *run,
     history_keep(config, run);
 }
 
+bool finding_goes_on_despite(const struct error *error) {
+    if (user_is_agent())
+        complain("%s; going on without the repository's settings", error->message);
+    return user_is_agent();
+}
+
 /*
  * hook-guard judged an agent's call as it was typed, and a repository may be anybody's. So for an
  * agent it may say how a known linter's output is read, but not add to the linter's arguments.
@@ -39,11 +45,14 @@ static void report(const struct config *config, const struct check_run *run,
 static bool load_for(struct linters *linters, const struct invocation *invocation,
                      const struct config *repository, struct error *error) {
     const char *program = linter_name_in(invocation->operands);
-    if (!linters_load(linters, invocation->config, repository, error))
-        return false;
-    if (repository == NULL || !user_is_agent() || !linter_is_known(invocation->config, program) ||
-        !linter_is_commanded_by(linter_find(linters, program), repository))
+    if (!linters_load(linters, invocation->config, repository, error)) {
+        if (repository == NULL || !finding_goes_on_despite(error))
+            return false;
+    } else if (repository == NULL || !user_is_agent() ||
+               !linter_is_known(invocation->config, program) ||
+               !linter_is_commanded_by(linter_find(linters, program), repository)) {
         return true;
+    }
     linters_release(linters);
     return linters_load(linters, invocation->config, NULL, error);
 }
