@@ -98,9 +98,9 @@ static void check_hook(const struct input *input) {
     struct error error;
     const bool read =
         hook_event_parse(&event, input->bytes, input->length, PROVIDER_UNKNOWN, &error);
-    const char *const texts[] = {event.name,       event.session, event.cwd,       event.agent_id,
-                                 event.agent_type, event.task,    event.tool_name, event.call_id,
-                                 event.command,    event.folder,  event.output};
+    const char *const texts[] = {event.name,   event.session,   event.cwd,     event.agent_type,
+                                 event.task,   event.tool_name, event.call_id, event.command,
+                                 event.folder, event.output};
     for (size_t i = 0; i < COUNT(texts); i++)
         require(texts[i] != NULL && strlen(texts[i]) < HOOK_PAYLOAD_LIMIT);
     require(read ? *event.cwd == '/' : error.status == EX_DATAERR);
