@@ -5,6 +5,7 @@ route:
   routes:
     - receiver: hookline
       group_wait: 0s
+      group_interval: 5s
       continue: true
     - receiver: existing
 

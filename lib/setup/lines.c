@@ -95,6 +95,7 @@ static const struct config_entry *token_file_of(const struct config_section *sou
 /*
  * An alert that matches any child route no longer goes to the parent's receiver, even with
  * "continue". So a last route, which inherits that receiver, must catch what the others leave.
+ * By default, an alert that joins a group, or a recovery, would be kept back for five minutes.
  */
 static json_t *receiver_for(const struct config_section *source, const struct site *site) {
     const char *token = token_file_of(source)->value;
@@ -112,7 +113,8 @@ static json_t *receiver_for(const struct config_section *source, const struct si
     emit_string(&receiver, token, strlen(token)); /* JSON's quoting is YAML's too. */
     buffer_add_byte(&receiver, '\n');
     return json_pack("{s:s, s:s, s:o, s:o}", "first_route",
-                     "    - receiver: hookline\n      group_wait: 0s\n      continue: true\n",
+                     "    - receiver: hookline\n      group_wait: 0s\n"
+                     "      group_interval: 5s\n      continue: true\n",
                      "last_route", "    - matchers: []\n", "receiver", tree_string(receiver.data),
                      "token_file", tree_string(token));
 }

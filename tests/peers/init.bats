@@ -25,7 +25,7 @@ teardown() {
     equal "$(hook-ledger config | jq -r .state)" "$state"
 
     part Merge |
-        sed -e 's/^route:/&\n  receiver: pager\n  group_interval: 1s/' -e '$a\  - name: pager\n  - name: dba' \
+        sed -e 's/^route:/&\n  receiver: pager/' -e '$a\  - name: pager\n  - name: dba' \
             -e '/# After them/i\    - {matchers: [team=db], receiver: dba}' >alertmanager.yml
     env -C "$PEERS" amtool check-config "$PWD/alertmanager.yml"
     routed() { env -C "$PEERS" amtool config routes test --config.file="$PWD/alertmanager.yml" "$1"; }
