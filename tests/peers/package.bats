@@ -54,13 +54,18 @@ kept_files() { inside 'cat /etc/hookline/* /etc/cron.d/hookline /var/lib/hooklin
     as prometheus 'hook-post job nightly -- true'
     contains "$(inside 'hook-ledger cat -k receipt')" job:prometheus
 
+    inside 'useradd --groups hookline operator-1'
+    as operator-1 'hook-judge silence --for 1h rule=Noisy'
+    contains "$(inside 'hook-judge silence list')" '"owner":"operator-1"'
+    run ! as prometheus 'hook-ledger cat'
+
     inside 'echo "# Ours." >>/etc/cron.d/hookline'
     local files old_doors
     files=$(kept_files) old_doors=$(doors)
     install_package
     eventually inside "! ps -p $old_doors >/dev/null"
     equal "$(kept_files) $(inetd_services)" "$files /run/hookline-jobs.sock 127.0.0.1:8471"
-    door_answers
+    alert_reaches_a_card StillFull
 
     inside 'dpkg --remove hookline'
     eventually is_deaf

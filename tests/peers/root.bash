@@ -31,7 +31,7 @@ online() {
         DEBIAN_FRONTEND=noninteractive PATH=/usr/local/bin:/usr/sbin:/usr/bin sh -ec "$1" 3>&-
 }
 inside() { online "$1" -n; }
-as() { inside "setpriv --reuid $1 --regid $1 --init-groups $2"; }
+as() { inside "setpriv --reuid $1 --regid \$(id -g $1) --init-groups $2"; }
 
 # Each TCP address that something listens on.
 listeners() { nsenter -t "$INIT" -n ss -Hltn | awk '{ print $4 }' | sort | paste -sd' '; }

@@ -56,12 +56,17 @@ finish_from_source() {
     finish_from_source
 }
 
-@test "in the tarball, the README's command passes the tests; installed, it works with the sources gone" {
+@test "in the tarball, the README's command passes the tests, and a user can pack it; installed, it works with the sources gone" {
     inside 'mkdir /srv/hookline; tar -xzf /mnt/hookline.tar.gz -C /srv/hookline --strip-components=1'
     run online "cd /srv/hookline && export MAKEFLAGS='TESTS=${TESTS// /\\ }' && $(readme check)"
     printf '%s\n' "${lines[@]}" | grep -E '^FAILED|^[0-9]+ passed| # skip' | sed 's/^/# /' >&3
     equal "$status" 0
     [[ ${lines[-1]} =~ ^[1-9][0-9]*\ passed,\ 0\ failed ]]
+
+    apt_install dpkg-dev
+    inside 'chown -R nobody /srv/hookline'
+    as nobody 'make -s -C /srv/hookline deb dist'
+    inside 'cd /srv/hookline; cmp build/*.tar.gz /mnt/hookline.tar.gz; dpkg-deb --info build/*.deb'
     finish_from_source
 }
 
