@@ -123,6 +123,28 @@ JSON
     done
 }
 
+# says_end FIRING CHANGE PATH TIME UNSET...: with TIME at PATH, the recovery that the jq filter CHANGE
+# makes has ended_at and the firing has not; with any value that means "not set", neither has.
+says_end() {
+    run -0 hook-adapt < <(jq -c "$3 = $4 | ., ($2)" <<<"$1"
+        for unset in "${@:5}"; do jq -c "$3 = $unset | $2" <<<"$1"; done)
+    equal "$(picked event '"\(.status) \(.ended_at)"' | uniq | paste -sd ,)" \
+        'firing null,resolved 2026-03-14T10:15:30Z,resolved null'
+}
+
+@test "a recovery says when its alert ended, if the sender does" {
+    says_end '{"incident":{"incident_id":"i","state":"open"}}' '.incident.state = "closed"' \
+        .incident.ended_at 1773483330 null 0
+    says_end '{"data":{"essentials":{"alertId":"i"}}}' '.data.essentials.monitorCondition = "Resolved"' \
+        .data.essentials.resolvedDateTime '"2026-03-14T10:15:30.2246313Z"' null
+    says_end '{"action":"warning","data":{"metric_alert":{"alert_rule":{"id":1}}}}' '.action = "resolved"' \
+        .data.metric_alert.date_closed '"2026-03-14T10:15:30.000000Z"' null
+    says_end '{"orgId":1,"alerts":[{"labels":{"alertname":"A"}}]}' '.alerts[0].status = "resolved"' \
+        '.alerts[0].endsAt' '"2026-03-14T11:15:30.5+01:00"' '"0001-01-01T00:00:00Z"'
+    says_end '{"title":"t"}' '.status = "ok"' .ended_at '"2026-03-14 10:15:30"' '"soon"'
+    says_end '{"title":"t"}' '.status = "ok"' .endsAt 1773483330000 '""'
+}
+
 @test "a level is read in any spelling" {
     for case in ' CRIT :critical' 'Sev-1:high' 'P4 (minor):low' 'Information:info' 'non-critical:medium'; do
         gives "${case#*:}" "{\"title\":\"t\",\"level\":\"${case%:*}\"}" .level
