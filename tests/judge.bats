@@ -213,6 +213,35 @@ END
     eventually grep -q '"held":"silenced"' out
 }
 
+@test "a running judge lets go of a silence that is expired while a newer one stands" {
+    id=$(silence team=db)
+    silence team=web
+    feed_from_pipe hook-judge
+    event e1 "$DB" >&8
+    eventually grep -q '"held":"silenced"' out
+    hook-judge silence expire "$id"
+    exec 8>&-
+    wait "$PID"
+    output=$(<out)
+    equal "$(raised)" '["firing",null]'
+}
+
+@test "of two judges that find the configuration broken together, one raises the alert" {
+    tick
+    printf '[silence s]\nmatch = (\n' >>"$HOOK_CONFIG"
+    feed_from_pipe sqlite3 "$HOOK_STATE/ledger.db"
+    echo "BEGIN IMMEDIATE; SELECT 'locked';" >&8
+    eventually grep -q locked out
+    HOOK_SALVAGE=1 background hook-judge </dev/null >one 8>&-
+    first=$PID
+    HOOK_SALVAGE=1 background hook-judge </dev/null >two 8>&-
+    # One has the turn and the other waits for it, so both have looked.
+    eventually grep -q -- "-> .*:$(stat -c %i "$HOOK_STATE/locks") " /proc/locks
+    exec 8>&-
+    wait "$first" "$PID"
+    equal "$(jq -r .rule one two)" HooklineBrokenConfiguration
+}
+
 @test "a preview lists what would be silenced and stores nothing; a careless silence is refused" {
     judge "$DB"
     judge

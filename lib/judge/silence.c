@@ -10,7 +10,10 @@
 
 #include <stdlib.h>
 
-/* A change is always a new row, so the highest number tells a running judge to read them again. */
+/*
+ * A change is always a new row, so the last number given out tells a running judge to read them
+ * again. The highest in the table would not: the row that ends a silence is soon swept away.
+ */
 static const char *const migrations[] = {
     "CREATE TABLE silences (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,"
     "  matchers TEXT NOT NULL, starts_at INTEGER NOT NULL, ends_at INTEGER NOT NULL);",
@@ -60,7 +63,8 @@ void silences_release(struct silences *silences) {
 }
 
 static bool refresh(struct silences *silences, struct error *error) {
-    AUTO_ROWS latest = sql_query(silences->ledger, "SELECT max(number) FROM silences", "");
+    AUTO_ROWS latest =
+        sql_query(silences->ledger, "SELECT seq FROM sqlite_sequence WHERE name = 'silences'", "");
     const int64_t edition = rows_next(&latest) ? rows_integer(&latest, 0) : 0;
     if (!rows_end(&latest, error) || edition == silences->edition)
         return !latest.failed;

@@ -84,6 +84,15 @@ bool tick_heartbeats(struct judge *judge, struct buffer *lines, struct error *er
     return raised;
 }
 
+/* Whether the event says other than its episode does. */
+static bool is_news(struct judge *judge, const json_t *event, bool *news, struct error *error) {
+    struct episode episode;
+    if (!episode_load_latest(judge->ledger, judge_condition(event).text, &episode, error))
+        return false;
+    *news = field_is(event, "status", "firing") != episode_is_firing(&episode);
+    return true;
+}
+
 bool tick_configuration(struct judge *judge, struct buffer *lines, struct error *error) {
     const struct config *config = judge->config;
     json_auto_t *event = record_new("event", id_fresh().text);
@@ -97,8 +106,10 @@ bool tick_configuration(struct judge *judge, struct buffer *lines, struct error 
                          "title", "hookline's configuration is broken", "body", tree_string(body),
                          "rule", "HooklineBrokenConfiguration", "labels", "fingerprint",
                          tree_string(config->path), "raised", true));
-    struct episode episode;
-    return episode_load_latest(judge->ledger, judge_condition(event).text, &episode, error) &&
-           ((config->fault != NULL) == episode_is_firing(&episode) ||
-            judge_raise(judge, event, lines, error));
+    bool news;
+    /* Asked again in turn, so that of two judges only one raises it. */
+    if (!is_news(judge, event, &news, error) ||
+        (news && (!ledger_begin(judge->ledger, error) || !is_news(judge, event, &news, error))))
+        return false;
+    return !news || judge_raise(judge, event, lines, error);
 }
