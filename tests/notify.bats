@@ -132,6 +132,19 @@ END
     equal "$(requests 'select(.reply == "200").path')" /pager
 }
 
+@test "an expiry or a silence's end that a crash delays until after the recovery gets no card" {
+    one_webhook
+    hook-judge silence --for 1h rule=Silenced >/dev/null
+    { event e1 && event e2 '{rule: "Silenced", fingerprint: "f2"}'; } | deliver
+    clock 10:30:00 && hook-judge </dev/null >delayed
+    clock 02T10:15:00 && hook-judge </dev/null >>delayed
+    equal "$(jq -r .status delayed | xargs)" "firing expired"
+    { event e3 '{status: "resolved"}' && event e4 '{status: "resolved", fingerprint: "f2"}'; } | deliver
+    hook-notify <delayed >/dev/null
+    sweep 02T11:00:00
+    equal "$(stored delivery 'select(.card_kind != "digest").card_kind' | xargs)" "verdict recovery recovery"
+}
+
 @test "a clock that was put back does not strand a card" {
     one_webhook
     echo 503 >hooks/ops.reply

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "channel/channel.h"
+#include "judge/episode.h"
 #include "notify/audience.h"
 #include "notify/card.h"
 #include "notify/rescue.h"
@@ -134,6 +135,26 @@ static bool note_carded(const struct outbox *outbox, const json_t *record, bool 
     return !*fresh || forget_old_carded(outbox->ledger, error);
 }
 
+/*
+ * An event that the judge raised is fed from where it was stored, which may be after the receipt of
+ * a recovery that was judged later. It must not have the last word.
+ */
+static bool is_overtaken(const struct outbox *outbox, const json_t *record, bool *overtaken,
+                         struct error *error) {
+    struct episode episode;
+    *overtaken = false;
+    if (!json_is_true(json_object_get(record, "raised")) || field_is(record, "status", "resolved"))
+        return true;
+    if (!episode_load(outbox->ledger, field_text(record, "episode"), &episode, error))
+        return false;
+    if (episode.state != EPISODE_RECOVERED)
+        return true;
+    AUTO_ROWS rows = sql_query(outbox->ledger, "SELECT 1 FROM carded WHERE id = ?", "t",
+                               id_derive(episode.ending.text, outbox->config->path).text);
+    *overtaken = rows_next(&rows);
+    return rows_end(&rows, error);
+}
+
 bool dispatch_record(struct dispatcher *dispatcher, const json_t *record, struct error *error) {
     const struct outbox *outbox = &dispatcher->outbox;
     const char *episode = field_text(record, "episode");
@@ -142,10 +163,11 @@ bool dispatch_record(struct dispatcher *dispatcher, const json_t *record, struct
                       (field_is(record, "kind", "event") && field_is(record, "status", "expired"));
     if (card == NULL && !ends)
         return true;
-    bool fresh;
-    if (!note_carded(outbox, record, &fresh, error))
+    bool fresh, overtaken = false;
+    if (!note_carded(outbox, record, &fresh, error) ||
+        (fresh && !is_overtaken(outbox, record, &overtaken, error)))
         return false;
-    if (!fresh)
+    if (!fresh || overtaken)
         return true;
     return (card == NULL || queue_card(dispatcher, record, card, error)) &&
            (!ends || audience_end(outbox, episode, error)) &&

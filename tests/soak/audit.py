@@ -157,6 +157,9 @@ def every_card_was_sent_or_is_dead(evidence):
                     if end["state"] == "dead" and "body" in end
                     and (end["channel"], end["card"]) not in refused)
     ended = {(end["channel"], end.get("cause")) for end in ends}
+    recovered = {(end["channel"], end["episode"]) for end in ends if end["card_kind"] == "recovery"}
+    ended |= {(channel, event["id"]) for event in evidence.ledger["event"] for channel in CHANNELS
+              if event.get("raised") and (channel, event["episode"]) in recovered}  # Stale news.
     for kind in "event", "report", "proposal", "execution", "verification":
         for record in evidence.ledger[kind]:
             if deserves_a_card(record):
