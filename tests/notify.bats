@@ -70,6 +70,19 @@ END
         "both/db both/pager dev/db dev/pager dev/rest page/pager posing/pager"
 }
 
+@test "a class in capitals means the same between brackets as outside them" {
+    one_webhook
+    configure <<'END'
+[route hushed]
+match = body=~"[\s\S]*drill[\s\S]*", rule=~"(?i)[\W\d]+[^\D][^\W][\D]"
+to = none
+END
+    notify e1 '{body: "It is\na drill, né?", rule: "[é^`-]42_x"}'
+    notify e2 '{body: "A drill.", rule: "W42_x"}'
+    notify e3 '{body: "A drill.", rule: "-42_7"}'
+    equal "$(requests .card.record)" $'e2\ne3'
+}
+
 @test "a failed card waits, backs off, and is sent by a later sweep with the same id" {
     one_webhook
     echo 500 >hooks/ops.reply

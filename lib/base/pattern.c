@@ -17,6 +17,13 @@ static const char *class_members(char letter) {
     }
 }
 
+/* The members of \D, \S or \W, spelt out: a part of a set cannot be negated. */
+static const char *class_others(char letter) {
+    return letter == 'D'   ? "\1-/:-\xff"
+           : letter == 'S' ? "\1-\b\x0e-\x1f!-\xff"
+                           : "\1-/:-@[-^`{-\xff";
+}
+
 /* POSIX has no escapes inside brackets, so what they would protect must be put in its place. */
 struct brackets {
     bool negated;
@@ -38,8 +45,9 @@ static const char *take_member(struct brackets *set, const char *at, bool is_fir
     at += escaped;
     const bool in_range =
         (at[1] == '-' && at[2] != ']') || text_ends(buffer_text(&set->members), "-");
-    if (escaped && islower((unsigned char)*at) && class_members(*at) != NULL)
-        buffer_add_text(&set->members, class_members(*at));
+    if (escaped && class_members(*at) != NULL)
+        buffer_add_text(&set->members,
+                        isupper((unsigned char)*at) ? class_others(*at) : class_members(*at));
     else if (*at == ']')
         set->close = true;
     else if (*at == '-' && (escaped || is_first || at[1] == ']'))
