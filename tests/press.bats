@@ -49,6 +49,13 @@ setup() { press_setup; }
     equal "$(stored event .held)" $'null\nsilenced\nnull'
 }
 
+@test "a button's terms are spelt as 0.1.0 spelt them, or those that it sent would no longer work" {
+    channel telegram t
+    fire '{title: "\u001b[1mQueue\b"}'
+    contains "$(sql 'SELECT terms FROM offers')" '"\u001B[1mQueue\b"'
+    equal "$(press t Ack 1)" '200 Acknowledged.'
+}
+
 @test "a callback without the platform's credential stores nothing" {
     channel slack s && channel telegram t && channel mattermost m
     fire
