@@ -43,6 +43,11 @@ failed() { hook claude PostToolUseFailure '"tool_name":"Bash","tool_input":{"com
     contains "$(hook-guard lesson add 'Log in with password=hunter22.')" 'password=[redacted]'
 }
 
+@test "a list that cannot be written is a failure" {
+    run -74 bash -c 'hook-guard lesson list --text >/dev/full'
+    contains "$output" 'cannot write the output: No space left on device'
+}
+
 @test "each provider's sub-agent gets its identity and lessons in the way that it can take them" {
     equal "$(spawn 'Look at the orders database.')" ''
     configure <<<$'[lessons]\nmost = 1'

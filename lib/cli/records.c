@@ -1,10 +1,9 @@
 #include "cli/records.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "json/field.h"
 
-#include <unistd.h>
+#include <stdio.h>
 
 void records_print(bool as_text, const json_t *records, record_teller *tell, const char *none) {
     AUTO_BUFFER out = {0};
@@ -14,5 +13,5 @@ void records_print(bool as_text, const json_t *records, record_teller *tell, con
     }
     if (as_text && json_array_size(records) == 0 && none != NULL)
         text_add_line(&out, "%s", none);
-    write_fully(STDOUT_FILENO, out.data, out.length);
+    fputs(buffer_text(&out), stdout); /* cli_main reports a failure. */
 }

@@ -35,7 +35,6 @@ static void print_ranking(const char *heading, const json_t *ranked, int64_t per
     if (text)
         printf("%s in the last %s%s:\n", heading, duration_format(period).text,
                count > json_array_size(shown) ? " (the most frequent; --json gives all)" : "");
-    fflush(stdout);
     records_print(text, shown, tell_friction, "        nothing");
 }
 
