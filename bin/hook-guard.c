@@ -75,8 +75,7 @@ static bool classify_argument(const struct policy *policy, const char *command,
         json_auto_t *line = json_object();
         field_set_text(line, "command", command);
         json_object_update(line, verdict);
-        AUTO_FREE char *text = tree_text(line);
-        printf("%s\n", text);
+        tree_print(line);
     }
     return field_is(verdict, "decision", "allow") || fail(error, DENIED, "%s", "");
 }

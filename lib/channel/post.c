@@ -1,6 +1,7 @@
 #include "channel/post.h"
 
 #include "base/digest.h"
+#include "base/url.h"
 
 #include <ctype.h>
 #include <sodium.h>
@@ -69,8 +70,7 @@ void post_parameter(struct post *post, const char *name, const char *value) {
             buffer_printf(&post->url, "%s&", others.items[i]);
     }
     buffer_add_text(&post->url, own);
-    for (const unsigned char *at = (const unsigned char *)value; *at != '\0'; at++)
-        buffer_printf(&post->url, isalnum(*at) ? "%c" : "%%%02X", *at);
+    url_encode(&post->url, value);
 }
 
 bool post_send(struct post *post) {

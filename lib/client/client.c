@@ -2,6 +2,7 @@
 
 #include "base/built.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "client/transfer.h"
 
@@ -68,8 +69,8 @@ static size_t keep_header(char *bytes, size_t size, size_t count, void *context)
  * connection.
  */
 static void set_trust(CURL *handle) {
-    const char *file = getenv("SSL_CERT_FILE");
-    if (file == NULL || *file == '\0')
+    const char *file = environment_value("SSL_CERT_FILE");
+    if (file == NULL)
         file = curl_version_info(CURLVERSION_NOW)->cainfo;
     if (file == NULL)
         return;

@@ -1,6 +1,8 @@
 /* The policy for coding agents; see hookline-policy(5). */
 #include "config/keys.h"
 
+#include "config/checks.h"
+
 #define POSTURE                                                                                    \
     { .name = "posture", .type = VALUE_CHOICE, .choices = "danger-only read-only" }
 #define STAND_INS                                                                                  \
@@ -62,9 +64,5 @@ bool config_check_guard(const struct config *config, struct error *error) {
             return config_blame(rule, "rewrite", error);
         }
     }
-    const struct config_section *guard = config_find(config, "guard", "");
-    if (config_duration(guard, "deadline", 1) > 0)
-        return true;
-    error_set(error, EX_CONFIG, "deadline must be more than 0");
-    return config_blame(guard, "deadline", error);
+    return config_check_positive(config_find(config, "guard", ""), "deadline", error);
 }

@@ -2,6 +2,7 @@
 #include "config/keys.h"
 
 #include "base/text.h"
+#include "config/checks.h"
 #include "config/window.h"
 #include "json/field.h"
 
@@ -87,14 +88,6 @@ static bool check_name(const struct config_section *section, const char *type,
     return config_blame(section, type, error);
 }
 
-static bool check_positive(const struct config_section *section, const char *key,
-                           struct error *error) {
-    if (config_number(section, key, 1) > 0)
-        return true;
-    error_set(error, EX_CONFIG, "%s must be more than 0", key);
-    return config_blame(section, key, error);
-}
-
 static bool check_model(const struct config_section *model, struct error *error) {
     json_auto_t *extra = tree_parse(config_text(model, "extra", "{}"));
     if (!json_is_object(extra)) {
@@ -105,7 +98,7 @@ static bool check_model(const struct config_section *model, struct error *error)
         error_set(error, EX_CONFIG, "give both price-in and price-out, or neither");
         return config_blame(model, "", error);
     }
-    return check_positive(model, "max-tokens", error);
+    return config_check_positive(model, "max-tokens", error);
 }
 
 bool config_check_judge(const struct config *config, struct error *error) {
@@ -119,16 +112,18 @@ bool config_check_judge(const struct config *config, struct error *error) {
             return false;
     }
     config_foreach (heartbeat, config, "heartbeat") {
-        if (!check_positive(heartbeat, "every", error) || !check_name(heartbeat, "source", error))
+        if (!config_check_positive(heartbeat, "every", error) ||
+            !check_name(heartbeat, "source", error))
             return false;
     }
     const struct config_section *judge = config_find(config, "judge", "");
     const struct config_section *review = config_find(config, "review", "");
     return check_name(judge, "model", error) && check_name(review, "model", error) &&
-           check_positive(review, "deadline", error) &&
-           check_positive(review, "max-bytes", error) &&
+           config_check_positive(review, "deadline", error) &&
+           config_check_positive(review, "max-bytes", error) &&
            check_name(config_find(config, "probe", ""), "model", error) &&
-           check_positive(judge, "deadline", error) && check_positive(judge, "parallel", error) &&
-           check_positive(judge, "expire", error) &&
-           check_positive(config_find(config, "budget", ""), "window", error);
+           config_check_positive(judge, "deadline", error) &&
+           config_check_positive(judge, "parallel", error) &&
+           config_check_positive(judge, "expire", error) &&
+           config_check_positive(config_find(config, "budget", ""), "window", error);
 }

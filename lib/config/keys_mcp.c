@@ -1,7 +1,7 @@
 /* The keys of an MCP server; see hookline-mcp(5). */
 #include "config/keys.h"
 
-#include "base/endpoint.h"
+#include "config/checks.h"
 
 #include <string.h>
 
@@ -20,9 +20,7 @@ const struct key_spec mcp_keys[] = {
 
 static bool check_server(const struct config_section *section, struct error *error) {
     AUTO_LIST tools = {0};
-    AUTO_LIST endpoints = {0};
     config_list(section, "tools", &tools);
-    config_list(section, "connect", &endpoints);
     for (size_t i = 0; i < tools.count; i++) {
         if (strchr(tools.items[i], '*') != NULL) {
             error_set(error, EX_CONFIG,
@@ -31,14 +29,8 @@ static bool check_server(const struct config_section *section, struct error *err
             return config_blame(section, "tools", error);
         }
     }
-    for (size_t i = 0; i < endpoints.count; i++) {
-        if (!endpoint_check(endpoints.items[i], error))
-            return config_blame(section, "connect", error);
-    }
-    if (config_duration(section, "start-timeout", 1) > 0)
-        return true;
-    error_set(error, EX_CONFIG, "start-timeout must be more than 0");
-    return config_blame(section, "start-timeout", error);
+    return config_check_endpoints(section, error) &&
+           config_check_positive(section, "start-timeout", error);
 }
 
 bool config_check_mcp(const struct config *config, struct error *error) {

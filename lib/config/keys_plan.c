@@ -1,9 +1,10 @@
 /* The keys of a work node; see hookline-work(7). */
 #include "config/keys.h"
 
-#include "base/endpoint.h"
-#include "base/text.h"
+#include "config/checks.h"
 #include "config/work.h"
+
+#include <string.h>
 
 const struct key_spec work_keys[] = {
     {.name = "name", .type = VALUE_TEXT},
@@ -17,27 +18,9 @@ const struct key_spec work_keys[] = {
     {0},
 };
 
-static bool unlocked;
-
-bool config_is_work_node(const struct config *config) {
-    return text_is(config_text(config_find(config, "probe", ""), "posture", ""), "danger-only");
-}
-
-void config_unlock_work(void) {
-    unlocked = true;
-}
-
-const struct config_section *config_work(const struct config *config) {
-    return unlocked && config_is_work_node(config) ? config_find(config, "work", "") : NULL;
-}
-
 static bool check_openings(const struct config_section *work, struct error *error) {
-    AUTO_LIST endpoints = {0};
-    config_list(work, "connect", &endpoints);
-    for (size_t i = 0; i < endpoints.count; i++) {
-        if (!endpoint_check(endpoints.items[i], error))
-            return config_blame(work, "connect", error);
-    }
+    if (!config_check_endpoints(work, error))
+        return false;
     config_foreach_value (entry, work, "env") {
         const size_t length = strcspn(entry->value, "= \t,");
         if (length == 0 || (entry->value[length] != '\0' && entry->value[length] != '='))

@@ -1,8 +1,8 @@
 /* The keys of the investigator; see hook-probe(1) and hookline-sandbox(7). */
 #include "config/keys.h"
 
-#include "base/endpoint.h"
 #include "base/text.h"
+#include "config/checks.h"
 
 #define SHIPPED_CHECKS "kubernetes sudo docker"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -46,12 +46,6 @@ const struct key_spec posture_keys[] = {
     {0},
 };
 
-static bool blame_entry(const struct config *config, const struct config_entry *entry,
-                        struct error *error) {
-    return fail(error, EX_CONFIG, "%s:%d: %s: %s", config->path, entry->line, entry->key,
-                error->message);
-}
-
 static bool check_variable(const char *text, struct error *error) {
     AUTO_FREE char *name = xstrndup(text, strcspn(text, "="));
     if (*name == '\0' || name[strspn(name, NAME_CHARACTERS)] != '\0')
@@ -63,17 +57,9 @@ static bool check_variable(const char *text, struct error *error) {
 static bool check_sandbox(const struct config_section *probe, struct error *error) {
     config_foreach_value (entry, probe, "env") {
         if (!check_variable(entry->value, error))
-            return blame_entry(probe->config, entry, error);
+            return fail_within(error, "%s:%d: env", probe->config->path, entry->line);
     }
-    config_foreach_value (entry, probe, "connect") {
-        AUTO_LIST endpoints = {0};
-        list_split(&endpoints, entry->value, "\n");
-        for (size_t i = 0; i < endpoints.count; i++) {
-            if (!endpoint_check(endpoints.items[i], error))
-                return blame_entry(probe->config, entry, error);
-        }
-    }
-    return true;
+    return config_check_endpoints(probe, error);
 }
 
 static bool check_posture(const struct config_section *section, struct error *error) {
@@ -107,10 +93,8 @@ bool config_check_probe(const struct config *config, struct error *error) {
                                            "parallel"};
     const struct config_section *probe = config_find(config, "probe", "");
     for (size_t i = 0; i < COUNT(positive); i++) {
-        if (config_number(probe, positive[i], 1) == 0) {
-            error_set(error, EX_CONFIG, "%s must be more than 0", positive[i]);
-            return config_blame(probe, positive[i], error);
-        }
+        if (!config_check_positive(probe, positive[i], error))
+            return false;
     }
     if (config_flag(probe, "team", false) && config_text(probe, "model", NULL) == NULL) {
         error_set(error, EX_CONFIG, "a team needs \"model\"");

@@ -56,11 +56,11 @@ static bool read_matcher(struct matchers *matchers, const char **at, struct erro
     matchers->first = matcher;
 
     matcher->name = read_token(at, "=!~,\"");
-    const char *operator= * at;
-    const bool pattern = text_starts(operator, "=~") || text_starts(operator, "!~");
-    matcher->negated = *operator== '!';
+    const char *sign = *at;
+    const bool pattern = text_starts(sign, "=~") || text_starts(sign, "!~");
+    matcher->negated = *sign == '!';
     if (matcher->name == NULL || *matcher->name == '\0' || strpbrk(matcher->name, " \t") != NULL ||
-        !(pattern || *operator== '=' || text_starts(operator, "!=")) || text_starts(operator, "=="))
+        !(pattern || *sign == '=' || text_starts(sign, "!=")) || text_starts(sign, "=="))
         return fail(error, EX_CONFIG, "a matcher is a name, one of = != =~ !~, and a value");
     *at += pattern || matcher->negated ? 2 : 1;
     matcher->value = read_token(at, ",\"");

@@ -194,11 +194,13 @@ bool danger_passes_command(struct danger *danger, const char *command, const cha
     const struct surveyor surveyor = {check_step, check_write, danger, folder, danger->root};
     if (survey_command(&surveyor, command, error))
         return true;
-    if (error->status == EX_DATAERR)
+    if (error->status == EX_DATAERR) {
         danger->class = "unreadable";
-    else if (danger->class == NULL)
+        return fail_within(error, "cannot tell what the command does");
+    }
+    if (danger->class == NULL)
         danger->class = "power"; /* The survey itself finds a fork bomb. */
-    return error->status == EX_DATAERR && fail_within(error, "cannot tell what the command does");
+    return false;
 }
 
 bool danger_passes_edit(struct danger *danger, const char *path, const char *folder,

@@ -74,12 +74,12 @@ static const char *parameter_value(struct survey *survey, const struct part *par
         return HOLE_NAME;
     const char *value =
         survey_lookup(survey, arena_copy(&survey->arena, part->span.text, part->span.length));
-    const char *operator= part->span.text + part->span.length;
-    if (part->type == PART_DEFAULT || text_starts(operator, ":="))
+    const char *sign = part->span.text + part->span.length;
+    if (part->type == PART_DEFAULT || text_starts(sign, ":="))
         return value != NULL && *value != '\0'
                    ? value
                    : inner + (part->type == PART_EDITED ? strspn(inner, ":=") : 0);
-    if (part->type == PART_EDITED && text_starts(operator+(*operator== ':'), "?"))
+    if (part->type == PART_EDITED && text_starts(sign + (*sign == ':'), "?"))
         return value != NULL && !text_is(value, HOLE_ANY) ? value : HOLE_NAME;
     if (value == NULL)
         return span_is(part->span, "$") || span_is(part->span, "RANDOM") ? HOLE_NAME : HOLE_ANY;

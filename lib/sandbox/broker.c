@@ -27,9 +27,7 @@ void broker_tell(struct broker *broker, const char *format, ...) {
         return;
     list_add(&broker->told, text);
     AUTO_BUFFER line = {0};
-    buffer_add_text(&line, KEEPER_SAYS);
-    text_add_visible(&line, text);
-    buffer_add_byte(&line, '\n');
+    text_add_line(&line, KEEPER_SAYS "%s", text);
     write_fully(STDERR_FILENO, line.data, line.length);
 }
 

@@ -5,6 +5,7 @@
 #include "snapshot/parts.h"
 #include "snapshot/proc.h"
 #include "snapshot/row.h"
+#include "snapshot/tally.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -165,7 +166,7 @@ static int by_use(const void *first, const void *second) {
 
 static void add_holders(struct census *census, struct buffer *out) {
     size_t count = 0;
-    const struct member *most = NULL;
+    struct member *most = NULL;
     census_read_network(census);
     census_sort(census, by_use);
     for (size_t i = 0; i < census->count; i++) {
@@ -179,7 +180,7 @@ static void add_holders(struct census *census, struct buffer *out) {
     }
     /* With a high limit of its own, it may still be the one that exhausts the host's. */
     if (most != NULL)
-        add_holder(census, &census->members[most - census->members], out);
+        add_holder(census, most, out);
     row_add_omitted(out, "holder", count, MOST_HOLDERS + (most != NULL));
     if (count == 0)
         buffer_add_text(out, "none of=holder\n");

@@ -19,8 +19,8 @@ static const char *const states[] = {
 };
 
 /* The kernel prints an address as 32-bit words, each in this machine's own order. */
-static struct endpoint read_endpoint(const char *address, const char *port) {
-    struct endpoint end = {.port = (uint16_t)strtoul(port, NULL, 16)};
+static struct socket_end read_end(const char *address, const char *port) {
+    struct socket_end end = {.port = (uint16_t)strtoul(port, NULL, 16)};
     for (size_t i = 0; i < 4 && strlen(address) >= 8 * (i + 1); i++) {
         char digits[9] = {0};
         memcpy(digits, address + 8 * i, 8);
@@ -38,8 +38,8 @@ static bool read_internet(const char *line, struct socket_entry *socket) {
     const size_t state = strtoul(words.items[STATE], NULL, 16);
     socket->state = states[state < COUNT(states) ? state : 0];
     socket->six = strlen(words.items[LOCAL]) > 8;
-    socket->local = read_endpoint(words.items[LOCAL], words.items[LOCAL + 1]);
-    socket->remote = read_endpoint(words.items[REMOTE], words.items[REMOTE + 1]);
+    socket->local = read_end(words.items[LOCAL], words.items[LOCAL + 1]);
+    socket->remote = read_end(words.items[REMOTE], words.items[REMOTE + 1]);
     socket->queue = (uint32_t)strtoul(words.items[QUEUE], NULL, 16);
     socket->uid = (uid_t)strtoul(words.items[UID], NULL, 10);
     socket->inode = strtoull(words.items[INODE], NULL, 10);
@@ -138,7 +138,8 @@ struct socket_entry *network_find(const struct network *network, const char *lin
     return bsearch(&wanted, network->sockets, network->count, sizeof wanted, by_inode);
 }
 
-struct address_text network_address(const struct socket_entry *socket, const struct endpoint *end) {
+struct address_text network_address(const struct socket_entry *socket,
+                                    const struct socket_end *end) {
     struct address_text address = {{0}};
     inet_ntop(socket->six ? AF_INET6 : AF_INET, end->address, address.text, sizeof address.text);
     return address;

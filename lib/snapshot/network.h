@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-struct endpoint {
+struct socket_end {
     unsigned char address[16];
     uint16_t port;
 };
@@ -16,7 +16,7 @@ struct socket_entry {
     const char *state;
     char *path; /* Of a Unix socket; otherwise NULL. */
     uint64_t inode;
-    struct endpoint local, remote;
+    struct socket_end local, remote;
     uint32_t queue; /* Connections not yet accepted, or bytes not yet read. */
     uid_t uid;
     pid_t owner; /* 0 until it is found. */
@@ -39,4 +39,5 @@ struct socket_entry *network_find(const struct network *network, const char *lin
 struct address_text {
     char text[48];
 };
-struct address_text network_address(const struct socket_entry *socket, const struct endpoint *end);
+struct address_text network_address(const struct socket_entry *socket,
+                                    const struct socket_end *end);

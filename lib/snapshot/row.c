@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-enum { LONGEST_TEXT = 300, MOST_KEYS = 4096 };
+enum { LONGEST_TEXT = 300 };
 
 void row_add_word(struct buffer *out, const char *key, const char *text) {
     AUTO_BUFFER visible = {0};
@@ -43,29 +43,4 @@ void row_add_omitted(struct buffer *out, const char *kind, size_t count, size_t 
 
 int64_t row_percent(int64_t part, int64_t whole) {
     return whole > 0 ? (int64_t)(100.0 * (double)part / (double)whole) : 0;
-}
-
-void tally_add(json_t *tally, const char *key) {
-    json_t *count = json_object_get(tally, key);
-    if (count != NULL)
-        json_integer_set(count, json_integer_value(count) + 1);
-    else if (json_object_size(tally) < MOST_KEYS)
-        json_object_set_new_nocheck(tally, key, json_integer(1));
-}
-
-char *tally_take(json_t *tally, int64_t *count) {
-    const char *key, *greatest = NULL;
-    const json_t *value;
-    *count = 0;
-    json_object_foreach (tally, key, value) {
-        if (json_integer_value(value) > *count) {
-            *count = json_integer_value(value);
-            greatest = key;
-        }
-    }
-    if (greatest == NULL)
-        return NULL;
-    char *taken = xstrdup(greatest);
-    json_object_del(tally, taken);
-    return taken;
 }

@@ -6,7 +6,6 @@
 
 #include "base/buffer.h"
 
-#include <jansson.h>
 #include <stdint.h>
 
 /* Outside text as a field that others follow. */
@@ -21,9 +20,3 @@ void row_add_size(struct buffer *out, const char *key, int64_t bytes);
 void row_add_omitted(struct buffer *out, const char *kind, size_t count, size_t shown);
 
 int64_t row_percent(int64_t part, int64_t whole);
-
-/* A tally is a JSON object of counts. Once it is large, it takes no new keys. */
-void tally_add(json_t *tally, const char *key);
-
-/* Removes the greatest count, and returns its key for the caller to free; NULL if none is left. */
-char *tally_take(json_t *tally, int64_t *count);

@@ -4,6 +4,7 @@
 #include "base/user.h"
 #include "snapshot/parts.h"
 #include "snapshot/row.h"
+#include "snapshot/tally.h"
 
 #include <stdlib.h>
 
