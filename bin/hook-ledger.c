@@ -10,14 +10,12 @@
 #include "judge/retention.h"
 #include "ledger/cursor.h"
 #include "ledger/feed.h"
+#include "ledger/keeper.h"
 #include "ledger/prune.h"
-#include "ledger/spool.h"
-#include "ledger/store.h"
 #include "notify/retention.h"
 #include "press/retention.h"
 #include "probe/retention.h"
 #include "proof/verbs.h"
-#include "record/loop.h"
 #include "run/retention.h"
 #include "setup/init.h"
 #include "stats/retention.h"
@@ -27,9 +25,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* These grant power, so they count only as the program that made them stored them. */
-#define GUARDED_KINDS "press proposal approval prune"
 
 #define DEFAULT_KEEP "90d"
 #define DEFAULT_KEEP_FIXES "730d"
@@ -54,68 +49,16 @@ static struct {
     bool text;
 } options;
 
-struct keeper {
-    struct ledger *ledger;
-    const char *config;
-    bool saw_last_mark;
-    int64_t spool_due;
-};
-
-static bool keep_record(void *state, const struct record *record, struct loop *loop,
-                        struct error *error) {
-    (void)loop;
-    struct keeper *keeper = state;
-    int64_t position; /* Nearly every line is stored already; looking first spares the turn. */
-    if (!store_position(keeper->ledger, record->id.text, &position, error))
-        return false;
-    if (position == 0 && text_among(record->kind, GUARDED_KINDS))
-        return fail(error, EX_DATAERR, "a new %s is not accepted from stdin", record->kind);
-    return position > 0 || store_record(keeper->ledger, record, error);
-}
-
-static bool take_mark(void *state, const struct record *mark, struct loop *loop,
-                      struct error *error) {
-    (void)loop;
-    struct keeper *keeper = state;
-    keeper->saw_last_mark = node_is(node_get(mark->root, "last"), NODE_TRUE);
-    if (options.no_cursor)
-        return true;
-    /* Counting a little at each mark keeps the figures ready. Nothing waits behind the last. */
-    return cursor_follow_mark(keeper->ledger, mark, keeper->config, error) &&
-           (!options.expect_mark ||
-            stats_update_within(keeper->ledger, keeper->saw_last_mark ? SECOND : 0, error));
-}
-
-/* A pipeline that follows never starts again, but its marks bring it here each second. */
-static void take_in_spool(struct keeper *keeper) {
-    if (clock_elapsed() < keeper->spool_due)
-        return;
-    const bool is_taken = spool_catch_up(ledger_folder(keeper->ledger));
-    keeper->spool_due = clock_elapsed() + (is_taken ? SECOND : MINUTE);
-}
-
-static bool commit(void *state, struct error *error) {
-    struct keeper *keeper = state;
-    if (!ledger_commit(keeper->ledger, error))
-        return false;
-    take_in_spool(keeper);
-    return true;
+/* Counting a little at each mark keeps the figures ready. Nothing waits behind the last. */
+static bool count_at_mark(struct ledger *ledger, bool is_last, struct error *error) {
+    return stats_update_within(ledger, is_last ? SECOND : 0, error);
 }
 
 static bool run_filter(const struct invocation *invocation, struct error *error) {
-    static const struct filter_step steps[] = {
-        {.kind = "mark", .handle = take_mark}, {.kind = "*", .handle = keep_record}, {0}};
-    AUTO_LEDGER *ledger = NULL;
-    if (!ledger_open(&ledger, invocation->config->state, LEDGER_CREATE, LEDGER_PATIENCE, error))
-        return false;
-    struct keeper keeper = {.ledger = ledger, .config = invocation->config->path};
-    take_in_spool(&keeper);
-    const bool clean =
-        loop_run(&(struct filter){.state = &keeper, .steps = steps, .commit = commit}, error);
-    if ((clean || error->status == EX_DATAERR) && options.expect_mark && !keeper.saw_last_mark)
-        return fail(error, EX_TEMPFAIL,
-                    "the feed's last mark never arrived; the next run takes up what is unfinished");
-    return clean;
+    const struct keeper_options keeper = {.expect_mark = options.expect_mark,
+                                          .no_cursor = options.no_cursor,
+                                          .at_mark = options.expect_mark ? count_at_mark : NULL};
+    return keeper_run(invocation->config, &keeper, error);
 }
 
 static bool run_feed(const struct invocation *invocation, struct error *error) {
@@ -216,36 +159,6 @@ static bool run_backup(const struct invocation *invocation, struct error *error)
     return prove(proof_backup, invocation, error);
 }
 
-static void print_pruned(const struct prune_order *order, const struct prune_result *result) {
-    if (!cli_prints_text(options.json, options.text)) {
-        json_auto_t *record = record_new("retention", id_fresh().text);
-        field_set_text(record, "before", time_format(order->before).text);
-        json_object_set_new(record, "dry_run", json_boolean(order->dry_run));
-        field_set_integer(record, "records", result->records);
-        field_set_integer(record, "bytes", result->bytes);
-        field_set_integer(record, "rows", result->rows);
-        field_set_integer(record, "freed_bytes", result->freed);
-        json_object_set(record, "kept", result->kept);
-        tree_print(record);
-        return;
-    }
-    AUTO_BUFFER text = {0};
-    buffer_printf(&text, "%s %lld record%s from before %s (%lld KiB).\n",
-                  order->dry_run ? "It would prune" : "Pruned", (long long)result->records,
-                  text_plural(result->records), time_format(order->before).text,
-                  (long long)result->bytes / 1024);
-    if (!order->dry_run)
-        buffer_printf(&text, "The file is %lld KiB smaller.\n", (long long)result->freed / 1024);
-    const char *reason;
-    json_t *count;
-    json_object_foreach (result->kept, reason, count) {
-        buffer_printf(&text, "Kept %lld for ", (long long)json_integer_value(count));
-        text_add_visible(&text, reason);
-        buffer_add_text(&text, ".\n");
-    }
-    fputs(text.data, stdout);
-}
-
 static bool run_prune(const struct invocation *invocation, struct error *error) {
     static const struct retention *const subjects[] = {judge_retention,
                                                        run_retention,
@@ -271,12 +184,12 @@ static bool run_prune(const struct invocation *invocation, struct error *error) 
         (!order.dry_run && !stats_update(ledger, error)) ||
         !prune_run(ledger, &order, &result, error))
         return false;
-    print_pruned(&order, &result);
+    prune_print(&order, &result, cli_prints_text(options.json, options.text));
     return true;
 }
 
 /* Reading the configuration, which every verb does first, is the whole of the check. */
-static bool run_check(const struct invocation *invocation, struct error *error) {
+static bool run_config(const struct invocation *invocation, struct error *error) {
     (void)error;
     const struct config *config = invocation->config;
     if (cli_prints_text(options.json, options.text)) {
@@ -385,7 +298,7 @@ static const struct cli_verb verbs[] = {
      .run = run_doctor},
     {.name = "config",
      .help = "check the configuration, and say where it and the state are",
-     .run = run_check},
+     .run = run_config},
     {0},
 };
 

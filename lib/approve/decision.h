@@ -18,8 +18,9 @@ bool decision_load_version(struct ledger *ledger, const char *id, const char *di
                            json_t **proposal, struct error *error);
 
 /*
- * Sets one of: waiting, ended (its episode has), replaced (by one with other steps), rejected,
- * running, executed, provisional, verified.
+ * Sets one of: waiting, ended (its episode has), replaced (by one with other steps),
+ * duplicate (one with the same steps was decided since), rejected, running, executed, provisional,
+ * verified.
  */
 bool decision_standing(struct ledger *ledger, const json_t *proposal, const char **standing,
                        struct error *error);

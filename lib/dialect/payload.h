@@ -37,8 +37,10 @@ struct job {
 /* Complains of a fault, and has the events that are read despite it say so. */
 void job_set_fault(struct job *job, const char *reason);
 
-/* Prints an event that tells of a fault; see event_of_fault. */
-/* Cards of one rule from one source are one condition if they are about the same thing. */
+/*
+ * Prints an event that tells of a fault; see event_of_fault. Those of one rule from one source are
+ * one condition if they are about the same thing.
+ */
 void job_print_card(struct job *job, const char *rule, const char *title, const char *body,
                     const char *about);
 

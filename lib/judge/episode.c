@@ -106,16 +106,14 @@ struct id episode_condition(const char *source, const char *fingerprint) {
 
 bool episode_save(struct ledger *ledger, const struct episode *episode, const char *condition,
                   struct error *error) {
-    const char *statement = episode->row == 0
-                                ? "INSERT INTO episodes VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, "
-                                  "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-                                : "UPDATE episodes SET state = ?3, firing = ?4, ending = ?5, level "
-                                  "= ?6, importance = ?7,"
-                                  " started_at = ?8, heard_at = ?10, closed_at = ?11, announced_at "
-                                  "= ?12, quieted = ?13,"
-                                  " acked = ?14, held_by = ?15, review_at = ?16, flap = ?17, "
-                                  "settle_at = ?18, overruled = ?19 WHERE number = ?1";
-    return sql_write(ledger, error, statement,
+    static const char insert[] = "INSERT INTO episodes VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?,"
+                                 " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    static const char update[] =
+        "UPDATE episodes SET state = ?3, firing = ?4, ending = ?5, level = ?6, importance = ?7,"
+        " started_at = ?8, heard_at = ?10, closed_at = ?11, announced_at = ?12, quieted = ?13,"
+        " acked = ?14, held_by = ?15, review_at = ?16, flap = ?17, settle_at = ?18,"
+        " overruled = ?19 WHERE number = ?1";
+    return sql_write(ledger, error, episode->row == 0 ? insert : update,
                      episode->row == 0 ? "itittiiiiiiiiitiiiit" : "itittiiiiiiiiitiiii",
                      episode->row, episode->id.text, (int64_t)episode->state, episode->firing.text,
                      episode->ending.text, (int64_t)episode->level, (int64_t)episode->importance,

@@ -62,7 +62,7 @@ bool episode_load_latest(struct ledger *ledger, const char *condition, struct ep
 bool episode_load_due(struct ledger *ledger, int64_t heard_before, struct episode *episode,
                       struct error *error);
 
-/* Brings forward each open episode that would settle later than that. */
+/* Brings forward to that time each open episode that would settle later. */
 bool episodes_settle_by(struct ledger *ledger, int64_t latest, struct error *error);
 
 /* The name of a condition: what episodes of the same fingerprint at the same source share. */

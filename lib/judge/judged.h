@@ -14,7 +14,7 @@ bool judged_prepare(struct ledger *ledger, struct error *error);
 bool judged_recall_event(struct ledger *ledger, const struct record *event, struct buffer *line,
                          struct error *error);
 
-/* The same as a new reference, or NULL. */
+/* The event of that id as it was judged: a new reference, or NULL if it was not, or is pruned. */
 bool judged_load(struct ledger *ledger, const char *id, json_t **event, struct error *error);
 
 bool judged_keep(struct ledger *ledger, const char *id, const struct buffer *line,

@@ -64,10 +64,9 @@ bool cursor_follow_mark(struct ledger *ledger, const struct record *record, cons
     if (position <= current || link.text[0] == '\0' || !field_is(mark, "link", link.text))
         return true;
     if (!sql_write(ledger, error,
-                   "REPLACE INTO cursors SELECT ?1, position, link, ?3 FROM records WHERE position "
-                   "= ?2 AND NOT EXISTS"
-                   " (SELECT 1 FROM cursors JOIN records USING (position, link) WHERE name = ?1 "
-                   "AND position > ?2)",
+                   "REPLACE INTO cursors SELECT ?1, position, link, ?3 FROM records"
+                   " WHERE position = ?2 AND NOT EXISTS (SELECT 1 FROM cursors"
+                   " JOIN records USING (position, link) WHERE name = ?1 AND position > ?2)",
                    "tit", name, position, config))
         return false;
     ledger->has_news = true;

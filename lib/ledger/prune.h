@@ -30,6 +30,9 @@ void prune_result_release(struct prune_result *result);
 bool prune_run(struct ledger *ledger, const struct prune_order *order, struct prune_result *result,
                struct error *error);
 
+/* In prune_print.c. */
+void prune_print(const struct prune_order *order, const struct prune_result *result, bool as_text);
+
 /* For prune.c, in trim.c. This one sets each name that is held to its reason. */
 bool prune_gather_holds(struct ledger *ledger, const struct prune_order *order, json_t *holds,
                         struct error *error);

@@ -26,6 +26,5 @@ bool spool_take_in(const char *folder, struct error *error);
 /* The same for a program whose own work goes on regardless: a failure is a line on stderr. */
 bool spool_catch_up(const char *folder);
 
-/* The same for a server: if another is at it, or the ledger stays busy, it is left for next time.
- */
+/* The same for a server: if another is at it, or the ledger stays busy, it is left for later. */
 void spool_try(const char *folder, int64_t patience);

@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "notify/card.h"
 #include "notify/look.h"
+#include "press/action.h"
 
 enum { MOST_NAMES = 10, MOST_SENTENCES = 3, MOST_PROPOSALS = 3, MOST_RULES = 3 };
 enum { NAME_LIMIT = 100, SENTENCE_LIMIT = 400 };
@@ -187,13 +188,7 @@ static void add_proposals(json_t *card, const struct roundup *roundup) {
 
 static void add_silence(json_t *card, const char *rule) {
     AUTO_BUFFER matcher = {0};
-    buffer_add_text(&matcher, "rule=\"");
-    for (; *rule != '\0'; rule++) {
-        if (*rule == '"' || *rule == '\\')
-            buffer_add_byte(&matcher, '\\');
-        buffer_add_byte(&matcher, *rule);
-    }
-    buffer_add_byte(&matcher, '"');
+    action_add_matcher(&matcher, "rule", rule);
     card_add_silence(card, matcher.data);
 }
 

@@ -1,7 +1,7 @@
 #include "notify/filter.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "ledger/scratch.h"
 #include "ledger/store.h"
 #include "notify/courier.h"
 #include "notify/deadman.h"
@@ -9,8 +9,6 @@
 #include "press/press.h"
 #include "record/loop.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* A pipeline that still gets marks after this long is not a sweep, and may never end. */
@@ -186,20 +184,6 @@ bool notify_work(const struct config *config, const char *lane, struct error *er
     return served;
 }
 
-/* Its files lose their names once they are open, so no death can leave them behind. */
-static bool start_on_scratch(struct ledger **ledger, struct dispatcher *dispatcher,
-                             const struct config *config, struct error *error) {
-    const char *base = getenv("TMPDIR");
-    AUTO_FREE char *path =
-        path_from(base != NULL && *base != '\0' ? base : "/tmp", "hook-notify.XXXXXX");
-    if (mkdtemp(path) == NULL)
-        return fail(error, EX_CANTCREAT, "%s: %s", path, strerror(errno));
-    const bool started = ledger_open(ledger, path, LEDGER_CREATE, LEDGER_PATIENCE, error) &&
-                         dispatcher_start(dispatcher, *ledger, config, error);
-    folder_remove(path);
-    return started;
-}
-
 bool notify_dry_run(const struct config *config, void (*print)(const json_t *delivery),
                     struct error *error) {
     /* No line is passed on: a mark would move the cursor past cards that were never sent. */
@@ -213,7 +197,8 @@ bool notify_dry_run(const struct config *config, void (*print)(const json_t *del
     AUTO(notifier_release) struct notifier notifier = {.dry = true};
     if ((!ledger_open(&real, config->state, LEDGER_EXISTING, LEDGER_PATIENCE, error) &&
          error->status != EX_NOINPUT) ||
-        !start_on_scratch(&scratch, &notifier.dispatcher, config, error))
+        !ledger_open_scratch(&scratch, error) ||
+        !dispatcher_start(&notifier.dispatcher, scratch, config, error))
         return false;
     notifier.trusted = real;
     const bool clean = loop_run(&(struct filter){.state = &notifier, .steps = mute_steps}, error);

@@ -174,9 +174,9 @@ bool rescue_fold_stale(struct round *round, struct error *error) {
                     " AND channel = ?2 AND number > ?3 AND state IN ('waiting', 'folded')"
                     " AND topic NOT IN ('', '" STALE_TOPIC "')"
                     " AND (kind NOT IN ('verdict', 'escalation', 'proposal', 'notice') OR EXISTS"
-                    "  (SELECT 1 FROM outbox INDEXED BY outbox_by_episode WHERE episode = "
-                    "this.episode"
-                    "   AND channel = ?2 AND config = ?1 AND kind IN ('recovery', 'expiry')))"
+                    "  (SELECT 1 FROM outbox INDEXED BY outbox_by_episode"
+                    "   WHERE episode = this.episode AND channel = ?2 AND config = ?1"
+                    "   AND kind IN ('recovery', 'expiry')))"
                     " ORDER BY number LIMIT 1",
                     "tti", round->outbox->config->path, round->channel, letter.number),
                 &letter, error))

@@ -15,8 +15,7 @@
 #define DEFAULT_ESCALATION (15 * MINUTE)
 #define NEVER INT64_MAX
 
-/* No watch sleeps longer, so one that is due later than this was set before the clock was put back.
- */
+/* No watch sleeps longer, so one that is due later was set before the clock was put back. */
 #define LONGEST_SLEEP HOUR
 
 struct watch {

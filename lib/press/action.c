@@ -85,9 +85,9 @@ void action_add_label(struct buffer *out, const struct action *action, const jso
         buffer_printf(out, " all %zu", episodes);
 }
 
-static void add_matcher(struct buffer *out, const json_t *alert, const char *name) {
+void action_add_matcher(struct buffer *out, const char *name, const char *value) {
     buffer_printf(out, "%s=\"", name);
-    for (const char *at = field_text(alert, name); *at != '\0'; at++) {
+    for (const char *at = value; *at != '\0'; at++) {
         if (strchr("\"\\\n", *at) != NULL)
             buffer_add_byte(out, '\\');
         buffer_add(out, *at == '\n' ? "n" : at, 1);
@@ -97,11 +97,12 @@ static void add_matcher(struct buffer *out, const json_t *alert, const char *nam
 
 /* The rule too, since a source that sends no recoveries may give several rules one fingerprint. */
 void action_add_matchers(struct buffer *out, const json_t *alert) {
-    add_matcher(out, alert, "source");
+    const char *identity = *field_text(alert, "fingerprint") != '\0' ? "fingerprint" : "title";
+    action_add_matcher(out, "source", field_text(alert, "source"));
     buffer_add_text(out, ", ");
-    add_matcher(out, alert, *field_text(alert, "fingerprint") != '\0' ? "fingerprint" : "title");
+    action_add_matcher(out, identity, field_text(alert, identity));
     if (*field_text(alert, "rule") != '\0') {
         buffer_add_text(out, ", ");
-        add_matcher(out, alert, "rule");
+        action_add_matcher(out, "rule", field_text(alert, "rule"));
     }
 }

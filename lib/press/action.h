@@ -25,5 +25,8 @@ const struct action *action_of_letter(char letter);
 /* Adds its label under the terms of an offer, as in "Silence 1h". */
 void action_add_label(struct buffer *out, const struct action *action, const json_t *terms);
 
+/* Adds name="value", quoted so that it is read back as that value. */
+void action_add_matcher(struct buffer *out, const char *name, const char *value);
+
 /* Adds the matchers that a silence of one alert needs. alert is its event, or a card about it. */
 void action_add_matchers(struct buffer *out, const json_t *alert);

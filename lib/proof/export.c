@@ -110,8 +110,8 @@ static bool choose_period(struct export *export, const struct proof_order *order
         " SELECT position FROM records WHERE episode IN (SELECT episode FROM acts)"
         " UNION SELECT position FROM records WHERE id IN (SELECT proposal FROM acts)"
         " UNION SELECT position FROM records CROSS JOIN contents USING (position)"
-        "  WHERE kind = 'approval' AND json_extract(line, '$.proposal') IN (SELECT proposal FROM "
-        "acts)"
+        "  WHERE kind = 'approval'"
+        "  AND json_extract(line, '$.proposal') IN (SELECT proposal FROM acts)"
         " UNION SELECT * FROM (SELECT position FROM records WHERE at >= ?1 AND at < ?2"
         "  ORDER BY position LIMIT 1)",
         "tt", since.text, until.text);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "judge/silence.h"
 #include "ledger/sql.h"
+#include "notify/route.h"
 #include "notify/survey.h"
 #include "view/money.h"
 #include "view/row.h"
@@ -29,7 +30,7 @@ static bool viewer_start(struct viewer *viewer, struct ledger *ledger, const str
     config_foreach (route, config, "route") {
         AUTO_LIST channels = {0};
         config_list(route, "to", &channels);
-        viewer->drops = viewer->drops || list_has(&channels, "none");
+        viewer->drops = viewer->drops || list_has(&channels, NO_CHANNEL);
     }
     return stats_update(ledger, error) &&
            silences_start(&viewer->silences, ledger, config, error) &&

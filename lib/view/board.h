@@ -46,9 +46,10 @@ struct board_query {
  *  alerts (firings received), interruptions (messages sent), cost: MONEY,
  *  route, held, quieted, disputed, without_a_person, ruling: null | useful | noise | regret,
  *  event, report, proposal (ids, or null),
- *  stages: [seven of {stage: received | judged | notified | investigated | person | condition |
- * fix, tone: none (it did not happen) | plain | good | busy | waiting | bad, text: a word or two,
- * detail: a short sentence or "", at and record: or null}]}
+ *  stages: [seven of {
+ *      stage: received | judged | notified | investigated | person | condition | fix,
+ *      tone: none (it did not happen) | plain | good | busy | waiting | bad,
+ *      text: a word or two, detail: a short sentence or "", at and record: or null}]}
  */
 bool view_board(struct ledger *ledger, const struct config *config, const struct board_query *query,
                 json_t **board, struct error *error);
