@@ -99,6 +99,8 @@ void fuzz_try(const struct input *input) {
     AUTO_BUFFER pieces = {0};
     serve(&whole, input, false);
     serve(&pieces, input, true);
-    require_same(buffer_text(&whole), buffer_text(&pieces));
+    /* Whether a connection outlives this refusal does depend on whether the body had come. */
+    if (strstr(buffer_text(&whole), "\nHTTP/1.1 417") == NULL)
+        require_same(buffer_text(&whole), buffer_text(&pieces));
     check_escaping(input->second);
 }
