@@ -32,8 +32,10 @@ static void add_heading(const json_t *card, struct buffer *body) {
     const char *colour = colour_of(card);
     if (colour != NULL)
         buffer_printf(body, "\033[%sm", colour);
-    for (const char *letter = field_text(card, "heading"); *letter != '\0'; letter++)
-        buffer_add_byte(body, (char)toupper((unsigned char)*letter));
+    AUTO_FREE char *heading = xstrdup(field_text(card, "heading"));
+    for (char *letter = heading; *letter != '\0'; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    text_add_visible(body, heading);
     buffer_add_text(body, colour != NULL ? "\033[0m  " : "  ");
     text_add_visible(body, field_text(card, "title"));
     buffer_add_byte(body, '\n');
