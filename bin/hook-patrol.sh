@@ -42,19 +42,38 @@ done
 case $0 in */*) PATH=${0%/*}:$PATH ;; esac
 hook-ledger config >/dev/null || exit
 
-# chore RULE TITLE COMMAND... makes a failure an alert, and the next success its recovery.
+# tell RULE TITLE STATUS SAID makes a failure an alert, and the next success its recovery.
+tell() {
+    state=firing
+    [ "$3" -ne 0 ] || state=resolved
+    body=$(printf %s "$4" | tail -n 20 | tr '\001-\037' ' ' | sed 's/[\\"]/\\&/g')
+    printf '{"title":"%s","rule":"%s","fingerprint":"%s","level":"high","status":"%s","body":"%s"}\n' \
+        "$2" "$1" "$1" "$state" "$body" |
+        hook-adapt -d plain -s patrol | hook-judge | hook-notify >/dev/null || exit
+    [ "$3" -eq 0 ] || [ ! -t 2 ] || printf '%s\n' "$4" >&2
+}
+
+# chore RULE TITLE COMMAND... tells how a command went, and exits as it did.
 chore() {
     rule=$1 title=$2
     shift 2
     said=$("$@" 2>&1 >/dev/null)
     status=$?
-    state=firing
-    [ "$status" -ne 0 ] || state=resolved
-    body=$(printf %s "$said" | tail -n 20 | tr '\001-\037' ' ' | sed 's/[\\"]/\\&/g')
-    printf '{"title":"%s","rule":"%s","fingerprint":"%s","level":"high","status":"%s","body":"%s"}\n' \
-        "$title" "$rule" "$rule" "$state" "$body" |
-        hook-adapt -d plain -s patrol | hook-judge | hook-notify >/dev/null || exit
-    [ "$status" -eq 0 ] || [ ! -t 2 ] || printf '%s\n' "$said" >&2
+    tell "$rule" "$title" "$status" "$said"
+    exit "$status"
+}
+
+# A lapsed token has an alert of its own: it may last for days, and must not mask a wider posture.
+run_selftest() {
+    said=$(hook-probe selftest --strict 2>&1 >/dev/null)
+    status=$?
+    case $status in
+    0 | 75)
+        tell HooklineSelftest "hookline's selftest fails" 0 ''
+        tell HooklineCutOff "hookline's investigator is cut off from the network" "$status" "$said"
+        ;;
+    *) tell HooklineSelftest "hookline's selftest fails" "$status" "$said" ;;
+    esac
     exit "$status"
 }
 
@@ -71,7 +90,7 @@ send_checkpoint() {
 
 case $1 in
 checkpoint) send_checkpoint ;;
-selftest) chore HooklineSelftest "hookline's selftest fails" hook-probe selftest ;;
+selftest) run_selftest ;;
 retention)
     shift
     (chore HooklineRetention "hookline's ledger could not be verified and pruned" retain "$@") || exit

@@ -29,6 +29,7 @@ static struct {
     const char *host;
     bool all;
     bool json;
+    bool strict;
     bool text;
 } options;
 
@@ -222,9 +223,12 @@ static bool run_exec(const struct invocation *invocation, struct error *error) {
 }
 
 static bool run_selftest(const struct invocation *invocation, struct error *error) {
-    if (options.host != NULL)
-        return remote_selftest(invocation->config, options.host, prints_text(), error);
-    return selftest_print(invocation->config, prints_text(), error);
+    const struct config *config = invocation->config;
+    json_auto_t *measured = NULL;
+    const bool holds = options.host != NULL
+                           ? remote_selftest(config, options.host, prints_text(), &measured, error)
+                           : selftest_print(config, prints_text(), &measured, error);
+    return holds && (!options.strict || selftest_require_answers(measured, error));
 }
 
 static bool run_roles(const struct invocation *invocation, struct error *error) {
@@ -276,6 +280,7 @@ static const struct cli_option option_table[] = {
     {"all", 'a', NULL, "list every run, not only the latest", "list", .flag = &options.all},
     {"host", 0, "NAME", "do it on that [host]", "ask selftest", .value = &options.host},
     {"json", 0, NULL, "print JSON lines, even on a terminal", FOR_PEOPLE, .flag = &options.json},
+    {"strict", 0, NULL, "fail also if a check gets no answer", "selftest", .flag = &options.strict},
     {"text", 0, NULL, "print for people, even into a pipe", FOR_PEOPLE, .flag = &options.text},
     {0},
 };
@@ -308,7 +313,7 @@ static const struct cli_verb verbs[] = {
      .run = run_serve},
     {"exec", "-- COMMAND [ARGUMENT ...]", "run one command in the investigator's sandbox", 1,
      CLI_ANY_NUMBER, .run = run_exec},
-    {"selftest", "[--host NAME]",
+    {"selftest", "[--strict] [--host NAME]",
      "try each kind of write in the sandbox, and print the measured posture", .run = run_selftest},
     {"work", "LANE", NULL, 1, 1, .run = run_worker},
     {0},

@@ -211,3 +211,23 @@ END
         'warn the check "kubernetes" got no answer'
     equal "$(cat web.log)" ""
 }
+
+@test "the patrol tells of a cluster that does not answer, apart from a posture that does not hold" {
+    start_cluster
+    kill "$PID"
+    run -75 --separate-stderr hook-probe selftest --strict
+    equal "$(jq .holds <<<"$output")" true
+    run -75 hook-patrol selftest
+    contains "$output" "investigator is cut off"
+    contains "$output" 'the check "kubernetes" got no answer'
+    lacks "$output" "selftest fails"
+
+    sed -i '/^connect = /d' hookline.conf
+    configure <<<$'[posture too-wide]\nrun = true'
+    run -77 hook-patrol selftest
+    contains "$output" "selftest fails"
+    lacks "$output" RESOLVED
+    configure <<<'expect = success'
+    run -0 hook-patrol selftest
+    equal "$(grep -c RESOLVED <<<"$output")" 2
+}

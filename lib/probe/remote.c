@@ -93,6 +93,9 @@ static json_t *posture_from(const json_t *greeting) {
                                       : bounded_line(json_array_get(items, j), SENTENCE_LIMIT));
         json_object_set_new(posture, lists[i], kept);
     }
+    if (json_object_get(sent, "unanswered") != NULL)
+        json_object_set_new(posture, "unanswered",
+                            bounded_check(json_object_get(sent, "unanswered")));
     return posture;
 }
 

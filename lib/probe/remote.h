@@ -32,6 +32,6 @@ json_t *remote_place(struct remote *remote, const char *path);
 /* Known only for the errors of the latest command. */
 char *remote_advice(const struct remote *remote, const char *errors);
 
-/* "hook-probe selftest --host": connects as a run would, runs a command, and prints what it met. */
-bool remote_selftest(const struct config *config, const char *name, bool as_text,
+/* As selftest_print, for "--host": connects as a run would, and runs a command. */
+bool remote_selftest(const struct config *config, const char *name, bool as_text, json_t **posture,
                      struct error *error);

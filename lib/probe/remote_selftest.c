@@ -32,16 +32,16 @@ static void add_text(struct buffer *out, const struct remote *remote, const json
     buffer_add_text(out, "The read-only posture holds.\n");
 }
 
-bool remote_selftest(const struct config *config, const char *name, bool as_text,
+bool remote_selftest(const struct config *config, const char *name, bool as_text, json_t **posture,
                      struct error *error) {
     const struct config_section *host;
     if (!host_find(config, name, &host, error))
         return false;
     AUTO(remote_release) struct remote *remote = remote_new(host);
-    json_auto_t *measured = NULL;
     const int64_t start = clock_elapsed();
-    if (!remote_open(remote, &measured, error))
+    if (!remote_open(remote, posture, error))
         return false;
+    json_t *measured = *posture;
     field_set_integer(measured, "connect_ms", clock_elapsed() - start);
     AUTO_RESULT result = {0};
     remote_shell(remote, "uname", MINUTE, &result, NULL);

@@ -92,23 +92,31 @@ static void add_attempts(struct buffer *out, const struct trial *trial) {
     }
 }
 
-bool selftest_print(const struct config *config, bool as_text, struct error *error) {
+bool selftest_print(const struct config *config, bool as_text, json_t **measured,
+                    struct error *error) {
     AUTO_SANDBOX sandbox = SANDBOX_NONE;
-    json_auto_t *measured = NULL;
     struct trial trial;
     config_unlock_work(); /* To measure what a plan would get. It runs only fixed checks. */
-    const bool holds = posture_prove_fully(&sandbox, config, &trial, &measured, error);
-    if (measured == NULL)
+    const bool holds = posture_prove_fully(&sandbox, config, &trial, measured, error);
+    if (*measured == NULL)
         return false;
     AUTO_BUFFER out = {0};
     if (as_text) {
         add_attempts(&out, &trial);
-        add_posture(&out, &sandbox, &trial, measured);
-        buffer_printf(&out, "\nThe %s posture %s.\n", field_text(measured, "posture"),
+        add_posture(&out, &sandbox, &trial, *measured);
+        buffer_printf(&out, "\nThe %s posture %s.\n", field_text(*measured, "posture"),
                       holds ? "holds" : "DOES NOT HOLD");
     } else {
-        add_json(&out, &sandbox, &trial, measured, holds ? NULL : error);
+        add_json(&out, &sandbox, &trial, *measured, holds ? NULL : error);
     }
     fputs(out.data, stdout);
     return holds;
+}
+
+bool selftest_require_answers(const json_t *measured, struct error *error) {
+    const json_t *check = json_object_get(measured, "unanswered");
+    return check == NULL ||
+           fail(error, EX_TEMPFAIL,
+                "all openings stay closed, since the check \"%s\" got no answer: %s",
+                field_text(check, "check"), field_text(check, "detail"));
 }

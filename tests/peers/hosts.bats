@@ -166,6 +166,15 @@ declined() { # REASON COMMAND...
     contains "$output" "its host key has changed"
 }
 
+@test "a check that gets no answer on a host is told of on the node" {
+    start_node
+    printf '%s\n' '[probe]' 'read = /mnt/hookline/logs' "connect = 127.0.0.1:$SSHD_PORT" \
+        'env = KUBECONFIG=/mnt/hookline/logs/app.log' | put "$ETC/hookline.conf"
+    investigate_there
+    contains "$(jq -r 'select(.kind == "report").unknown[0]' investigation)" 'the check "kubernetes" got no answer'
+    run -75 hook-probe selftest --strict --host db-1
+}
+
 @test "a burst on several hosts says which were not looked at, and a lost connection ends in a report" {
     start_node
     alerts 1 2 '{rule: "QueueLong"}' | hook-judge | hook-probe >investigation
