@@ -132,6 +132,15 @@ END
     run -1 pgrep -f "tail -f $PWD/logs"
 }
 
+@test "an engine that names its own model does not report that none was used" {
+    start_engine '' false
+    sed -i '/^model = /{h;d}; /^\[engine own\]$/G' hookline.conf
+    runbook general <<<'for = rule="Other"' # Or the shipped one would take any alert.
+    investigate e1 '{rule: "Odd", title: "Odd"}'
+    equal "$(report '[.runbook, .ended_by]')" '[null,"engine"]'
+    [[ $(report .conclusion) == 'The investigation was cut short: the engine own ended'* ]]
+}
+
 @test "an engine that cannot work as configured is refused by name" {
     refused() {
         printf '[model m]\napi = openai\nname = x\n[probe]\nmodel = m\n%b\n' "$1" >hookline.conf

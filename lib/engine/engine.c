@@ -1,6 +1,7 @@
 /* The exec engine: an agent CLI does the investigating, in our sandbox and through our relay. */
 #include "engine/engine.h"
 
+#include "agent/bench.h"
 #include "agent/findings.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -49,6 +50,10 @@ static const struct config_section *chosen(const struct config *config) {
 
 bool engine_is_chosen(const struct config *config) {
     return chosen(config) != NULL;
+}
+
+bool probe_has_model(const struct config *config) {
+    return agent_model(config) != NULL || engine_is_chosen(config);
 }
 
 static void load_model(struct session *session) {

@@ -5,7 +5,6 @@
  */
 #include "run/case.h"
 
-#include "agent/bench.h"
 #include "base/digest.h"
 #include "config/matcher.h"
 #include "engine/engine.h"
@@ -62,7 +61,7 @@ static bool find_case(const struct queue *queue, const json_t *event,
                       const struct likeness *likeness, struct id *thread, struct error *error) {
     const int64_t window =
         config_duration(config_find(queue->config, "probe", ""), "case-window", DEFAULT_WINDOW);
-    const bool paid = agent_model(queue->config) != NULL || engine_is_chosen(queue->config);
+    const bool paid = probe_has_model(queue->config);
     AUTO_ROWS rows = sql_query(
         queue->ledger,
         "SELECT thread, subject = ?2, open FROM cases AS this"

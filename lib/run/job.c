@@ -29,10 +29,23 @@ static bool follow_runbook(struct job *job, struct error *error) {
     }
     if (job->runbook.name != NULL)
         return walk_runbook(inquiry, &job->runbook, error);
-    if (agent_model(inquiry->config) == NULL)
+    if (!probe_has_model(inquiry->config))
         inquiry_settle(inquiry, faults.count > 0 ? "failed" : "done",
                        "Nothing was checked: no runbook is for this alert, and no model was used.");
     return true;
+}
+
+/* Walks the runbook, and sets *spared if what is known by then leaves nothing for a model. */
+static bool go_without_model(struct job *job, bool *spared, struct error *error) {
+    const bool has_model = probe_has_model(job->inquiry.config);
+    /* A plan is no alert, and a model's follow-up has the runbook's calls already. */
+    if (job->request != NULL || (job->earlier != NULL && has_model))
+        return true;
+    if (!follow_runbook(job, error))
+        return false;
+    /* What is known of one alert does not answer a question, or cover the rest of a burst. */
+    return job->run.question != NULL || (job->members.count > 1 && has_model) ||
+           learn_spares_model(&job->inquiry, &job->runbook, spared, error);
 }
 
 static void note_what_steers(struct inquiry *inquiry, const json_t *runbooks) {
@@ -72,8 +85,7 @@ static bool ask_model(struct job *job, const json_t *runbooks, struct error *err
 
 bool job_investigate(struct job *job, struct error *error) {
     struct inquiry *inquiry = &job->inquiry;
-    const bool has_model =
-        agent_model(inquiry->config) != NULL || engine_is_chosen(inquiry->config);
+    const bool has_model = probe_has_model(inquiry->config);
     json_auto_t *runbooks = runbook_catalogue(inquiry->config);
     json_t *posture = NULL;
     struct error fault;
@@ -94,12 +106,8 @@ bool job_investigate(struct job *job, struct error *error) {
     if (job->run.question != NULL && !has_model)
         inquiry_note_unknown(inquiry,
                              "The answer to the question itself, which needs [probe] model.");
-    /* Never for a burst: what is known of one alert does not cover the rest. */
     bool spared = false;
-    if (job->request == NULL && (job->earlier == NULL || !has_model) &&
-        (!follow_runbook(job, error) ||
-         (job->run.question == NULL && (job->members.count <= 1 || !has_model) &&
-          !learn_spares_model(inquiry, &job->runbook, &spared, error))))
+    if (!go_without_model(job, &spared, error))
         return false;
     return !has_model || spared || patrol_found_nothing(inquiry) || stop_requested() ||
            ask_model(job, runbooks, error);
