@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Each has a client of its own, so several are waited on in turn. */
-enum { DEFAULT_MAX_TOKENS = 8000, STOP_POLL = 100, TURN_ABOUT = 5 };
+enum { STOP_POLL = 100, TURN_ABOUT = 5 };
 
 void dialogue_release(struct dialogue *dialogue) {
     ask_release(&dialogue->ask);
@@ -45,9 +45,7 @@ bool dialogue_start(struct dialogue *dialogue, struct error *error) {
                                      .run_began_at = inquiry->started_at};
     if (!asker_start(&dialogue->asker, inquiry->ledger, model, error))
         return false;
-    dialogue->asker.model.max_tokens =
-        config_number(config_find(inquiry->config, "probe", ""), "max-tokens",
-                      config_number(model, "max-tokens", DEFAULT_MAX_TOKENS));
+    dialogue->asker.model.max_tokens = limits_reply_tokens(inquiry->config, model);
     return conversation_prepare(inquiry->ledger, error);
 }
 

@@ -205,7 +205,6 @@ void findings_take_steps(struct inquiry *inquiry, const json_t *answer) {
 /* What the code noted as unknown stays, since the model may not have thought it worth a mention. */
 void findings_adopt(struct inquiry *inquiry, const json_t *findings) {
     list_release(&inquiry->conclusions);
-    inquiry->conclusions = (struct list){0};
     json_array_clear(inquiry->observed);
     json_array_clear(inquiry->steps);
     inquiry_settle(inquiry, "done", "%s", field_text(findings, "conclusion"));

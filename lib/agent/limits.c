@@ -6,7 +6,12 @@
 #define DEFAULT_TIME (5 * MINUTE)
 #define DEFAULT_USD 1.0
 
-enum { DEFAULT_TURNS = 20, MOST_TOKENS = 180 * 1000, MOST_REPEATS = 3 };
+enum {
+    DEFAULT_REPLY_TOKENS = 8000,
+    DEFAULT_TURNS = 20,
+    MOST_TOKENS = 180 * 1000,
+    MOST_REPEATS = 3
+};
 
 bool limits_are_for_team(const struct config *config) {
     return config_flag(config_find(config, "probe", ""), "team", false);
@@ -27,6 +32,11 @@ struct limits limits_for(const struct config *config, const json_t *event) {
     if (asked > 0 && asked < limits.time)
         limits.time = asked;
     return limits;
+}
+
+int64_t limits_reply_tokens(const struct config *config, const struct config_section *model) {
+    return config_number(config_find(config, "probe", ""), "max-tokens",
+                         config_number(model, "max-tokens", DEFAULT_REPLY_TOKENS));
 }
 
 int64_t limits_time(struct limits limits) {

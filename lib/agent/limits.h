@@ -29,6 +29,9 @@ struct limits limits_for(const struct config *config, const json_t *event);
 /* Whether "[probe] team" is on. */
 bool limits_are_for_team(const struct config *config);
 
+/* The most that one reply of a [model] may hold, in an investigation. */
+int64_t limits_reply_tokens(const struct config *config, const struct config_section *model);
+
 /* Of the share. */
 int64_t limits_time(struct limits limits);
 double limits_money(struct limits limits);

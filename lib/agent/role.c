@@ -92,7 +92,6 @@ static bool read_tools(struct role *role, const char *markdown, struct error *er
     if (!front_list(markdown, "tools", &given))
         return true;
     list_release(&role->tools);
-    role->tools = (struct list){0};
     role->picks_tools = true;
     for (size_t i = 0; i < given.count; i++) {
         const char *name = given.items[i];

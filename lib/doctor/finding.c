@@ -1,4 +1,4 @@
-/* Findings, made and printed. They are apart from the checks, some of which need libcurl. */
+/* Findings, made and printed. They are apart from the checks, which hook-guard does not link. */
 #include "doctor/exam.h"
 
 #include "base/text.h"

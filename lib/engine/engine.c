@@ -14,7 +14,7 @@
 #include "record/proposal.h"
 #include "json/field.h"
 
-enum { DEFAULT_MAX_TOKENS = 8000, OUTPUT_LIMIT = 1024 * 1024, GRACE = 1000 };
+enum { OUTPUT_LIMIT = 1024 * 1024, GRACE = 1000 };
 
 #define OWN_TOOLS                                                                                  \
     "\n# This run\n\nUse the tools of the program that you are running in, in place of any that "  \
@@ -62,8 +62,7 @@ static void load_model(struct session *session) {
     const struct config_section *section = config_find(
         config, "model", config_text(session->engine, "model", config_text(probe, "model", "")));
     model_load(&session->model, section);
-    session->model.max_tokens = config_number(
-        probe, "max-tokens", config_number(section, "max-tokens", DEFAULT_MAX_TOKENS));
+    session->model.max_tokens = limits_reply_tokens(config, section);
     redactor_learn(&session->inquiry->redactor, config, section);
 }
 

@@ -69,7 +69,6 @@ static bool walk_again(struct inquiry *inquiry, const json_t *report, struct err
     field_set_text(inquiry->details, "runbook", runbook.name);
     inquiry->runbook = NULL;
     list_release(&inquiry->conclusions);
-    inquiry->conclusions = (struct list){0};
     json_array_clear(inquiry->observed);
     json_array_clear(inquiry->inferred);
     json_array_clear(inquiry->steps);
@@ -87,8 +86,7 @@ static json_t *find_check(const struct inquiry *inquiry, const json_t *recorded)
     return NULL;
 }
 
-/* A new request for the same call. NULL if there is none, or it would try neither guard nor
- * sandbox. */
+/* A new request for the same call; NULL if none would try the guard or the sandbox. */
 static json_t *request_for(const json_t *call) {
     const json_t *argv = json_object_get(call, "argv");
     json_t *input = json_object_get(call, "input");

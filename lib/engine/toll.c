@@ -56,8 +56,8 @@ static bool ends_at_limit(struct toll *toll) {
     }
     if (toll->progress.spent + toll->progress.next_cost > toll->limits.usd) {
         toll->ended_by = "budget";
-        error_set(&toll->why, EX_TEMPFAIL, "another turn could pass its limit of $%g ([probe] usd)",
-                  toll->limits.usd);
+        AUTO_FREE char *money = limits_name_money(toll->limits);
+        error_set(&toll->why, EX_TEMPFAIL, "another turn could pass %s", money);
         return true;
     }
     return false;

@@ -53,7 +53,7 @@ static bool make_call(struct search *search, const struct config_section *sign,
     struct inquiry *inquiry = search->inquiry;
     const char *part = config_text(sign, "snapshot", NULL);
     AUTO_FREE char *word = filled_lines(search, sign, part != NULL ? "focus" : "shell");
-    AUTO_FREE char *shows = xformat("A sign that the %s runbook looks for", search->runbook);
+    AUTO_FREE char *shows = xformat(SIGN_SHOWS " the %s runbook looks for", search->runbook);
     AUTO_RESULT result = {0};
     AUTO_BUFFER refusal = {0};
     json_auto_t *members = json_pack("{s:s, s:o}", "what", sign->name, "shows", tree_string(shows));
@@ -169,7 +169,6 @@ static void conclude(struct search *search, const struct runbook *runbook) {
     struct inquiry *inquiry = search->inquiry;
     AUTO_FREE char *general = list_join(&inquiry->conclusions, " ");
     list_release(&inquiry->conclusions);
-    inquiry->conclusions = (struct list){0};
     list_adopt(
         &inquiry->conclusions,
         values_fill_text(search->values, config_text(runbook_diagnosis(runbook), "say", "")));

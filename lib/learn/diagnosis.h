@@ -4,6 +4,9 @@
 #include "probe/inquiry.h"
 #include "probe/runbook.h"
 
+/* How the "shows" of a sign's call begins, by which distilling knows one. */
+#define SIGN_SHOWS "A sign that"
+
 /*
  * Looks for a runbook's signs in order, as recorded calls, and stops at the first that is missing.
  * Only if all are there does it set *made, and put its diagnosis before what was found so far.

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "learn/diagnosis.h"
 #include "learn/token.h"
 #include "probe/figure.h"
 #include "probe/inquiry.h"
@@ -92,7 +93,7 @@ static const char *find_source(const struct signs *signs, const json_t *call, st
                  {"search_files", from_search_files},
                  {"snapshot", from_snapshot}};
     const json_t *input = json_object_get(call, "input"), *argv = json_object_get(call, "argv");
-    const bool is_sign = text_starts(field_text(call, "shows"), "A sign that");
+    const bool is_sign = text_starts(field_text(call, "shows"), SIGN_SHOWS);
     if (is_sign && argv != NULL) {
         source->part = json_string_value(json_array_get(argv, 1));
         buffer_add_text(&source->word, json_string_value(json_array_get(argv, 2)));

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "json/comments.h"
 #include "json/field.h"
 
 enum { FILE_LIMIT = 1024 * 1024 };
@@ -13,20 +14,8 @@ static char *past_string(char *quote) {
     return at + (*at == '"');
 }
 
-/* NULL if no comment starts here. */
-static char *past_comment(char *at) {
-    char *close = text_starts(at, "/*") ? strstr(at + 2, "*/") : NULL;
-    return text_starts(at, "//") ? at + strcspn(at, "\r\n") : close != NULL ? close + 2 : NULL;
-}
-
-/* Comments and trailing commas become spaces, so that an error's line is still the file's. */
-static void blank_extras(char *at) {
+static void blank_trailing_commas(char *at) {
     for (char *comma = NULL; *at != '\0';) {
-        const char *end = past_comment(at);
-        for (; end != NULL && at < end; at++)
-            *at = *at == '\n' ? '\n' : ' ';
-        if (end != NULL)
-            continue;
         if (comma != NULL && (*at == '}' || *at == ']'))
             *comma = ' ';
         if (strchr(" \t\r\n", *at) == NULL)
@@ -43,7 +32,8 @@ bool mcp_file_load(const struct config *config, json_t **servers, struct error *
     if (!file_read_text(path, FILE_LIMIT, &text, error))
         return false;
     buffer_add_byte(&text, '\n');
-    blank_extras(text.data);
+    comments_blank(text.data);
+    blank_trailing_commas(text.data);
     json_error_t syntax;
     json_auto_t *file = json_loadb(text.data, text.length, JSON_REJECT_DUPLICATES, &syntax);
     if (file == NULL) /* The parser's own message quotes the file, and so perhaps a secret. */

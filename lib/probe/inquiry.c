@@ -12,10 +12,13 @@
 
 enum { QUOTE_LIMIT = 2000, REASON_LIMIT = 200, MOST_UNKNOWN = 24 };
 
-void inquiry_start(struct inquiry *inquiry) {
-    const struct config *config = inquiry->config;
+void inquiry_learn_secrets(struct redactor *redactor, const struct config *config) {
     const char *model = config_text(config_find(config, "probe", ""), "model", "");
-    redactor_learn(&inquiry->redactor, config, config_find(config, "model", model));
+    redactor_learn(redactor, config, config_find(config, "model", model));
+}
+
+void inquiry_start(struct inquiry *inquiry) {
+    inquiry_learn_secrets(&inquiry->redactor, inquiry->config);
     inquiry->started_at = clock_elapsed();
     inquiry->outcome = "done";
     inquiry->calls = json_array();

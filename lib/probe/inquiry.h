@@ -43,6 +43,9 @@ struct inquiry {
 
 #define AUTO_INQUIRY AUTO(inquiry_release) struct inquiry
 
+/* Teaches a redactor what an inquiry's knows from the start, the key of "[probe] model" too. */
+void inquiry_learn_secrets(struct redactor *redactor, const struct config *config);
+
 void inquiry_start(struct inquiry *inquiry);
 void inquiry_release(struct inquiry *inquiry);
 

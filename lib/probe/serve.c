@@ -10,6 +10,8 @@
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "config/work.h"
+#include "probe/inquiry.h"
 #include "probe/reach.h"
 #include "probe/remote.h"
 #include "probe/runbook.h"
@@ -179,8 +181,7 @@ static bool prepare(struct server *server, const json_t *greeting, json_t *answe
     json_t *posture = NULL;
     if (field_integer(greeting, "protocol") != REMOTE_PROTOCOL)
         return fail(error, EX_PROTOCOL, "It speaks only protocol %d.", REMOTE_PROTOCOL);
-    if (!text_is(config_text(config_find(config, "probe", ""), "posture", "read-only"),
-                 "read-only"))
+    if (config_is_work_node(config))
         return fail(error, EX_NOPERM, "It is a work node, and takes only signed plans.");
     if (!policy_load(&server->policy, config, error))
         return fail(error, error->status, "Its guard's policy is broken: %s.", error->message);
@@ -248,8 +249,7 @@ bool serve_requests(const struct config *config, struct error *error) {
     if (isatty(STDIN_FILENO))
         return fail(error, EX_USAGE, "serve is for sshd to start; see hookline-hosts(7)");
     AUTO(server_release) struct server server = {.config = config};
-    const char *model = config_text(config_find(config, "probe", ""), "model", "");
-    redactor_learn(&server.redactor, config, config_find(config, "model", model));
+    inquiry_learn_secrets(&server.redactor, config);
     venue_choose(&server.venue, config, NULL);
     stop_catch();
     stop_also_when(nobody_listens, NULL);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "config/work.h"
 #include "host/host.h"
 #include "probe/posture.h"
 #include "probe/reach.h"
@@ -16,8 +17,7 @@
 
 /* A work node carries out its plans where it stands. */
 static const struct config_section *host_for(const struct config *config, const json_t *event) {
-    const char *posture = config_text(config_find(config, "probe", ""), "posture", "read-only");
-    return event != NULL && text_is(posture, "read-only") ? host_of_event(config, event) : NULL;
+    return event != NULL && !config_is_work_node(config) ? host_of_event(config, event) : NULL;
 }
 
 void venue_choose(struct venue *venue, const struct config *config, const json_t *event) {

@@ -14,8 +14,7 @@ struct dossier {
 
 void dossier_release(struct dossier *dossier);
 
-/* For a list: the calls of a run that has reported are left unread, since the report has their
- * bill. */
+/* For a list: once a run has a report, which holds its bill, its calls are left unread. */
 bool dossier_skim(const struct queue *queue, const char *id, struct dossier *dossier,
                   struct error *error);
 bool dossier_load(const struct queue *queue, const char *id, struct dossier *dossier,

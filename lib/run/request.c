@@ -54,8 +54,7 @@ bool request_find(const struct queue *queue, const char *typed, struct id *id,
 /* The caller frees the result. It is stored, so it is redacted first. */
 static char *clean_question(const struct config *config, const char *question, size_t limit) {
     AUTO(redactor_release) struct redactor redactor = {0};
-    const char *model = config_text(config_find(config, "probe", ""), "model", "");
-    redactor_learn(&redactor, config, config_find(config, "model", model));
+    inquiry_learn_secrets(&redactor, config);
     return redact(&redactor, question, limit);
 }
 

@@ -173,7 +173,6 @@ static void note_review(struct team *team) {
     if (field_is(review, "verdict", "CONFIRMED"))
         return;
     list_release(&inquiry->conclusions);
-    inquiry->conclusions = (struct list){0};
     json_array_extend(inquiry->unknown, json_object_get(review, "needs"));
     if (field_is(review, "verdict", "REJECTED")) {
         inquiry_settle(inquiry, "done", "No cause was confirmed. The reviewer rejected this: %s",

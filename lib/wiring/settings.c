@@ -4,6 +4,7 @@
 #include "base/replace.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "json/comments.h"
 #include "json/field.h"
 
 #include <errno.h>
@@ -40,25 +41,6 @@ static bool read_bytes(const char *path, struct buffer *text, bool *exists, stru
     return true;
 }
 
-static size_t comment_length(const char *at) {
-    if (text_starts(at, "//"))
-        return strcspn(at, "\r\n");
-    const char *end = text_starts(at, "/*") ? strstr(at + 2, "*/") : NULL;
-    return end != NULL ? (size_t)(end + 2 - at) : 0;
-}
-
-static void blank_comments(char *at) {
-    for (bool quoted = false; *at != '\0'; at++) {
-        const size_t length = quoted ? 0 : comment_length(at);
-        for (size_t i = 0; i < length; i++)
-            at[i] = at[i] == '\n' ? '\n' : ' ';
-        if (quoted && *at == '\\' && at[1] != '\0')
-            at++;
-        else if (*at == '"')
-            quoted = !quoted;
-    }
-}
-
 static bool is_blank(const struct buffer *text) {
     return strspn(text->data, SPACE) == text->length;
 }
@@ -81,7 +63,7 @@ bool settings_read(struct settings_file *settings, const struct provider *provid
     if (text_starts(plain->data, UTF8_BOM))
         memset(plain->data, ' ', strlen(UTF8_BOM));
     if (provider->takes_comments)
-        blank_comments(plain->data);
+        comments_blank(plain->data);
     json_error_t syntax = {0};
     settings->tree = is_blank(plain) ? json_object()
                                      : json_loadb(plain->data, plain->length,

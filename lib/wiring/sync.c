@@ -42,10 +42,9 @@ char *wiring_project(void) {
     return path_absolute(".");
 }
 
-/* As provider_hooks, with the configuration that -c gave. */
-static /* The file's own link is not resolved, since its neighbours are where it is named. */
-    json_t *
-    wiring_hooks(const struct wiring *wiring, const struct provider *provider) {
+/* With the file that -c gave. A link is not resolved, since its neighbours are where it is named.
+ */
+static json_t *wiring_hooks(const struct wiring *wiring, const struct provider *provider) {
     AUTO_FREE char *here = path_absolute(".");
     AUTO_FREE char *path =
         wiring->config_path != NULL ? path_from(here, wiring->config_path) : NULL;

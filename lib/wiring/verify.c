@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "doctor/exam.h"
+#include "hook/reply.h"
 #include "ledger/spool.h"
 #include "ledger/store.h"
 #include "wiring/settings.h"
@@ -17,8 +18,6 @@
 #include <stdlib.h>
 
 #define TIMEOUT (30 * SECOND)
-
-enum { BLOCKS = 2 };
 
 enum sample { SAMPLE_COMMAND, SAMPLE_EDIT, SAMPLE_GARBAGE, SAMPLE_OUTCOME };
 
@@ -81,7 +80,7 @@ static const char *reading_of(const struct provider *provider,
                               const struct process_result *result) {
     if (result->timed_out)
         return "it gave no answer in time";
-    if (result->exit_status == BLOCKS && result->errors.length > 0)
+    if (result->exit_status == HOOK_BLOCKS && result->errors.length > 0)
         return "refused";
     if (result->exit_status != 0)
         return "it failed in a way that lets the call through";
