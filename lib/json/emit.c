@@ -6,17 +6,27 @@
 
 #include <inttypes.h>
 
-static void add_escaped(struct buffer *out, char character) {
-    static const char letters[] = {
-        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
-    const char pair[] = {'\\', letters[(unsigned char)character]};
-    if (pair[1] != '\0')
-        buffer_add(out, pair, sizeof pair);
+/* JSON allows several escapes for one character, and digests and seals cover the bytes. */
+struct spelling {
+    char letters['\\' + 1];
+    const char *digits;
+};
+
+#define USUAL_LETTERS ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'
+static const struct spelling OURS = {{USUAL_LETTERS}, "0123456789abcdef"};
+static const struct spelling JANSSONS = {{USUAL_LETTERS, ['\b'] = 'b', ['\f'] = 'f'},
+                                         "0123456789ABCDEF"};
+
+static void add_escaped(struct buffer *out, unsigned char byte, const struct spelling *spelling) {
+    const char *digits = spelling->digits;
+    if (spelling->letters[byte] != '\0')
+        buffer_add(out, (char[]){'\\', spelling->letters[byte]}, 2);
     else
-        buffer_printf(out, "\\u%04x", (unsigned)character);
+        buffer_add(out, (char[]){'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]}, 6);
 }
 
-void emit_string(struct buffer *out, const char *text, size_t length) {
+static void add_string(struct buffer *out, const char *text, size_t length,
+                       const struct spelling *spelling) {
     const char *end = text + length, *unwritten = text;
     buffer_add_byte(out, '"');
     while ((text = skip_plain(text, end)) < end) {
@@ -30,11 +40,19 @@ void emit_string(struct buffer *out, const char *text, size_t length) {
         if (size == 0)
             buffer_add_text(out, UTF8_REPLACEMENT);
         else
-            add_escaped(out, *text);
+            add_escaped(out, (unsigned char)*text, spelling);
         unwritten = ++text;
     }
     buffer_add(out, unwritten, (size_t)(end - unwritten));
     buffer_add_byte(out, '"');
+}
+
+void emit_string(struct buffer *out, const char *text, size_t length) {
+    add_string(out, text, length, &OURS);
+}
+
+void emit_tree_string(struct buffer *out, const char *text, size_t length) {
+    add_string(out, text, length, &JANSSONS);
 }
 
 void emit_key(struct buffer *out, const char *key) {

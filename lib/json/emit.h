@@ -6,6 +6,9 @@
 /* A quoted string. A byte that is not UTF-8 becomes U+FFFD; a NUL is kept, as \u0000. */
 void emit_string(struct buffer *out, const char *text, size_t length);
 
+/* The same, byte for byte as jansson would write it. */
+void emit_tree_string(struct buffer *out, const char *text, size_t length);
+
 /* "key":, after a comma unless it opens its object. The key must need no escaping. */
 void emit_key(struct buffer *out, const char *key);
 

@@ -115,7 +115,7 @@ static void write_object(struct buffer *out, json_t *object) {
     for (void *member = json_object_iter(object); member != NULL;
          member = json_object_iter_next(object, member)) {
         buffer_add_byte(out, out->length == start ? '{' : ',');
-        emit_string(out, json_object_iter_key(member), json_object_iter_key_len(member));
+        emit_tree_string(out, json_object_iter_key(member), json_object_iter_key_len(member));
         buffer_add_byte(out, ':');
         tree_write(out, json_object_iter_value(member));
     }
@@ -132,14 +132,17 @@ static void write_array(struct buffer *out, const json_t *array) {
     buffer_add_byte(out, ']');
 }
 
-/* jansson's own writer is several times slower: it decodes each character, and looks for cycles. */
+/*
+ * jansson's own writer is several times slower: it decodes each character, and looks for cycles.
+ * The bytes must stay the same as its, since stored digests and seals cover them.
+ */
 void tree_write(struct buffer *out, const json_t *tree) {
     if (json_is_object(tree))
         write_object(out, (json_t *)tree);
     else if (json_is_array(tree))
         write_array(out, tree);
     else if (json_is_string(tree))
-        emit_string(out, json_string_value(tree), json_string_length(tree));
+        emit_tree_string(out, json_string_value(tree), json_string_length(tree));
     else if (json_is_integer(tree))
         buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(tree));
     else if (json_is_real(tree))

@@ -38,13 +38,8 @@ static bool forget_old_offers(struct ledger *ledger, struct error *error) {
            sql_write(ledger, error, "DELETE FROM offers WHERE name IN " OLD_OFFERS, "i", before);
 }
 
-/* The caller frees it. Tokens that were sent seal these very bytes, so the spelling must stay. */
-static char *sealed_text(const json_t *terms) {
-    return json_dumps(terms, JSON_COMPACT);
-}
-
 bool offer_make(struct ledger *ledger, struct offer *offer, int64_t life, struct error *error) {
-    AUTO_FREE char *terms = sealed_text(offer->terms);
+    AUTO_FREE char *terms = tree_text(offer->terms);
     snprintf(offer->name, sizeof offer->name, "%.*s", OFFER_DIGITS,
              digest_hex(digest_of(terms, strlen(terms))).text);
     if (!ledger_begin(ledger, error))
@@ -64,12 +59,12 @@ bool offer_make(struct ledger *ledger, struct offer *offer, int64_t life, struct
 
 struct token offer_token(const struct offer *offer, const struct action *action,
                          const struct node_key *key) {
-    AUTO_FREE char *terms = sealed_text(offer->terms);
-    AUTO_FREE char *covered =
-        xformat("%s %s %lld %s", offer->name, action->name, (long long)offer->expires_at, terms);
+    AUTO_BUFFER covered = {0};
+    buffer_printf(&covered, "%s %s %lld ", offer->name, action->name, (long long)offer->expires_at);
+    tree_write(&covered, offer->terms);
     struct token token;
     snprintf(token.text, sizeof token.text, "%s%c%.*s", offer->name, action->letter, SEAL_DIGITS,
-             digest_hex(node_key_seal(key, "button", covered)).text);
+             digest_hex(node_key_seal(key, "button", covered.data)).text);
     return token;
 }
 

@@ -60,6 +60,9 @@ static void check_rewriting(const struct node *root) {
     json_auto_t *tree = tree_from_node(root);
     AUTO_FREE char *text = tree_text(tree);
     require(scan_whole(&scanner, text, strlen(text)) == NULL);
+    AUTO_FREE char *theirs =
+        json_dumps(tree, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    require(theirs != NULL && strcmp(text, theirs) == 0);
     if (root->type != NODE_OBJECT)
         return;
     AUTO_BUFFER line = {0};
