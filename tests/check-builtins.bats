@@ -107,6 +107,13 @@ END
     lacks "$output" hunter2
 }
 
+@test "a pattern's escape for a tab or a form feed is not the letter" {
+    checks <<<$'[group a]\nforbid.tab = \\t\nforbid.feed = [\\f\\v]'
+    stage letters 'tfv\n'
+    stage controls 'a\tb\f\n'
+    finds 'controls:1:2 tab' 'controls:1:4 feed'
+}
+
 @test "one check says at most 50 things of a file, and a text too long to read is not passed" {
     checks <<<$'[group a]\nforbid.digit = ^[0-9]'
     stage a-huge '%67108865s'

@@ -24,6 +24,13 @@ static const char *class_others(char letter) {
                            : "\1-/:-@[-^`{-\xff";
 }
 
+/* What \t and its like stand for, or else NUL. POSIX would take them for the letters. */
+static char control_character(char letter) {
+    static const char letters[] = "tnrfv", controls[] = "\t\n\r\f\v";
+    const char *found = strchr(letters, letter);
+    return found != NULL ? controls[found - letters] : (char)0;
+}
+
 /* POSIX has no escapes inside brackets, so what they would protect must be put in its place. */
 struct brackets {
     bool negated;
@@ -48,6 +55,8 @@ static const char *take_member(struct brackets *set, const char *at, bool is_fir
     if (escaped && class_members(*at) != NULL)
         buffer_add_text(&set->members,
                         isupper((unsigned char)*at) ? class_others(*at) : class_members(*at));
+    else if (escaped && control_character(*at) != '\0')
+        buffer_add_byte(&set->members, control_character(*at));
     else if (*at == ']')
         set->close = true;
     else if (*at == '-' && (escaped || is_first || at[1] == ']'))
@@ -89,6 +98,8 @@ static void translate(struct buffer *out, const char *at) {
             if (class_members(at[1]) != NULL)
                 buffer_printf(out, "[%s%s]", isupper((unsigned char)at[1]) ? "^" : "",
                               class_members(at[1]));
+            else if (control_character(at[1]) != '\0')
+                buffer_add_byte(out, control_character(at[1]));
             else
                 buffer_add(out, at, 2);
             at += 2;

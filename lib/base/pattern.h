@@ -10,6 +10,9 @@ enum pattern_scope {
     PATTERN_LINE,  /* May match anywhere; ^, $ and . go by lines. */
 };
 
-/* Also takes \d \D \s \S \w \W, (?:...), and (?i) at the start. The caller calls regfree. */
+/*
+ * Also takes \d \D \s \S \w \W, \t \n \r \f \v, (?:...), and (?i) at the start.
+ * The caller calls regfree.
+ */
 bool pattern_compile(regex_t *pattern, const char *text, enum pattern_scope scope,
                      struct error *error);
