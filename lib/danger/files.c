@@ -100,6 +100,8 @@ static bool check_transfer(struct survey *survey, const struct step *step,
         moves || links || arguments_have(step->words + 1, "-r|-R|-a|--recursive|--archive");
     for (size_t i = 0; i < sources; i++) {
         const char *source = operands->items[i], *slash = strrchr(source, '/');
+        if (sources == operands->count && text_is(source, target))
+            continue; /* The value of -t. */
         const char *name = slash != NULL ? slash + 1 : source;
         AUTO_FREE char *inside = xformat("%s/%s", target, choices_fit("|.", name) ? "*" : name);
         const bool is_folder = text_ends(target, "/") || choices_fit(".|..", target);
