@@ -74,7 +74,8 @@ static bool run_worker(const struct invocation *invocation, struct error *error)
 static void print_text(const struct dossier *dossier, bool waterfall) {
     AUTO_BUFFER out = {0};
     display_run(&out, dossier, waterfall);
-    write_fully(STDOUT_FILENO, out.data, out.length);
+    fputs(buffer_text(&out), stdout); /* cli_main reports a failure. */
+    fflush(stdout);
 }
 
 static void note_report(const json_t *record) {
