@@ -107,7 +107,7 @@ static bool read_tools(struct role *role, const char *markdown, struct error *er
 }
 
 static void replace(char **text, const char *with) {
-    if (with == NULL || with[strspn(with, " \t\r\n")] == '\0')
+    if (with == NULL || text_is_blank(with))
         return;
     AUTO_FREE char *copy = xstrdup(with);
     free(*text);

@@ -149,14 +149,14 @@ static json_t *find_answer(const struct dialogue *dialogue, const char *text) {
     const char *words = field_text(answer, dialogue->answer_key);
     const bool fit = dialogue->choices != NULL
                          ? take_choice(answer, dialogue->answer_key, dialogue->choices)
-                         : words[strspn(words, " \t\r\n")] != '\0';
+                         : !text_is_blank(words);
     return fit ? json_incref(answer) : NULL;
 }
 
 static bool take_reply(struct dialogue *dialogue, const struct ask *ask, struct error *error) {
     const json_t *requests = json_object_get(ask->answer, "requests");
     const char *text = field_text(ask->answer, "text"), *prose = prose_past_thinking(text);
-    const bool has_text = prose[strspn(prose, " \t\r\n")] != '\0';
+    const bool has_text = !text_is_blank(prose);
     dialogue->resumed = false;
     if (json_is_true(json_object_get(ask->answer, "cut"))) {
         correct(dialogue, WAS_CUT, "the model's replies were cut off ([probe] max-tokens)");

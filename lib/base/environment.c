@@ -16,3 +16,8 @@ const char *environment_home(void) {
     const struct passwd *user = getpwuid(geteuid());
     return user != NULL ? user->pw_dir : "/nonexistent";
 }
+
+const char *environment_temporary(const char *fallback) {
+    const char *folder = environment_value("TMPDIR");
+    return folder != NULL && *folder == '/' ? folder : fallback;
+}

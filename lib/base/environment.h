@@ -6,3 +6,6 @@ const char *environment_value(const char *name);
 
 /* $HOME if it is a full path, or else what the user database says: inetd sets none. Never NULL. */
 const char *environment_home(void);
+
+/* $TMPDIR if it is a full path, or else the fallback. */
+const char *environment_temporary(const char *fallback);

@@ -43,6 +43,14 @@ ssize_t read_into(int descriptor, struct buffer *buffer, size_t size) {
     return got;
 }
 
+size_t read_ready(int *descriptor, struct buffer *buffer) {
+    enum { PIPE_SIZE = 64 * 1024 };
+    const ssize_t got = *descriptor >= 0 ? read_into(*descriptor, buffer, PIPE_SIZE) : 0;
+    if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
+        close_descriptor(descriptor);
+    return got > 0 ? (size_t)got : 0;
+}
+
 static bool read_text(int descriptor, const char *name, size_t limit, struct buffer *contents,
                       struct error *error) {
     for (ssize_t got; (got = read_into(descriptor, contents, 16384)) != 0;) {

@@ -17,6 +17,9 @@ bool write_fully(int descriptor, const void *bytes, size_t length);
 /* Adds what one read gives, up to size bytes. Returns as read(2) does. */
 ssize_t read_into(int descriptor, struct buffer *buffer, size_t size);
 
+/* The same for a pipe that does not block, and is closed at its end. Returns how much it added. */
+size_t read_ready(int *descriptor, struct buffer *buffer);
+
 /* Reads a file of at most limit bytes into an empty buffer, as UTF-8 with no byte order mark. */
 bool file_read_text(const char *path, size_t limit, struct buffer *contents, struct error *error);
 

@@ -13,6 +13,10 @@ static inline bool text_starts(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool text_is_blank(const char *text) {
+    return text[strspn(text, " \t\r\n")] == '\0';
+}
+
 bool text_ends(const char *text, const char *suffix);
 
 /* Whether text is one of the words of a list such as "firing resolved". */

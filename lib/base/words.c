@@ -81,3 +81,17 @@ char *words_join(char *const *words, const char *separator) {
         buffer_printf(&joined, "%s%s", word > words ? separator : "", *word);
     return buffer_detach(&joined);
 }
+
+char *words_for_shell(char *const *words) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:,+@%-";
+    struct buffer line = {0};
+    for (char *const *word = words; *word != NULL; word++) {
+        const char *quote = **word == '\0' || (*word)[strspn(*word, plain)] != '\0' ? "'" : "";
+        buffer_printf(&line, "%s%s", word > words ? " " : "", quote);
+        for (const char *at = *word; *at != '\0'; at++)
+            buffer_add(&line, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+        buffer_add_text(&line, quote);
+    }
+    return buffer_detach(&line);
+}

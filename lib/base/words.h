@@ -16,3 +16,6 @@ void words_add_quoted(struct buffer *out, const char *word);
 
 /* Joins words that end in NULL, as they are. The caller frees the result. */
 char *words_join(char *const *words, const char *separator);
+
+/* The same, as a line from which any sh reads those very words. It is not for a terminal. */
+char *words_for_shell(char *const *words);

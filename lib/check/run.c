@@ -1,6 +1,7 @@
 #include "check/run.h"
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/stop.h"
 #include "base/text.h"
@@ -91,7 +92,7 @@ static bool prepare(struct occasion *occasion, struct error *error) {
 }
 
 static bool need_scratch(struct occasion *occasion, struct error *error) {
-    const char *chosen = getenv("TMPDIR"), *base = chosen != NULL && *chosen ? chosen : "/tmp";
+    const char *base = environment_temporary("/tmp");
     if (*occasion->scratch.path != '\0')
         return true;
     if (!scratch_make_in(&occasion->scratch, base)) {

@@ -138,7 +138,7 @@ static bool read_body(struct call *call, const struct config *config, const stru
     const char *message = field_text(body, "message");
     if (!json_is_object(body))
         return http_refuse(call->reply, 400, "the body must be a JSON object");
-    if (message[strspn(message, " \t\r\n")] == '\0')
+    if (text_is_blank(message))
         return http_refuse(call->reply, 400, "message must be a string with something in it");
     if (strlen(message) > MESSAGE_LIMIT)
         return http_refuse(call->reply, 413, "message is over the limit of 64 KiB");

@@ -7,6 +7,7 @@
 #include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "danger/path.h"
 #include "danger/phrase.h"
 #include "danger/survey.h"
@@ -130,7 +131,7 @@ void rules_judge_tool(const struct rulebook *book, const struct hook_event *even
 /* The caller frees it. */
 static char *replacement_of(const struct rulebook *book, const struct config_section *rule) {
     AUTO_FREE char *root = root_of(book, rule);
-    AUTO_FREE char *quoted = hook_join_words((char *const[]){root, NULL});
+    AUTO_FREE char *quoted = words_for_shell((char *const[]){root, NULL});
     return text_replace(config_text(rule, "rewrite", ""), "{root}", quoted);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "guard/shape.h"
 #include "guard/tree.h"
 #include "hook/tool.h"
@@ -20,11 +21,11 @@ char *runline_make(const char *command, const char *config_path) {
     add_own_words(&words, config_path);
     list_add(&words, "--");
     list_add(&words, command);
-    return hook_join_words(words.items);
+    return words_for_shell(words.items);
 }
 
 char *runline_command(char *const *operands) {
-    return operands[1] == NULL ? xstrdup(operands[0]) : hook_join_words(operands);
+    return operands[1] == NULL ? xstrdup(operands[0]) : words_for_shell(operands);
 }
 
 static bool add_literal(struct list *words, const struct word *word) {

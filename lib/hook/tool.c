@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "danger/patch.h"
 
 #include <ctype.h>
@@ -130,23 +131,9 @@ static bool read_command(struct hook_event *event, struct error *error) {
     AUTO_LIST argv = {0};
     if (!tree_to_list(command, &argv) || argv.count == 0)
         return fail(error, EX_DATAERR, "bad payload: the shell tool has no command");
-    AUTO_FREE char *line = hook_join_words(argv.items);
+    AUTO_FREE char *line = words_for_shell(argv.items);
     event->command = hook_keep(event, line);
     return true;
-}
-
-char *hook_join_words(char *const *words) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:,+@%-";
-    struct buffer line = {0};
-    for (char *const *word = words; *word != NULL; word++) {
-        const char *quote = **word == '\0' || (*word)[strspn(*word, plain)] != '\0' ? "'" : "";
-        buffer_printf(&line, "%s%s", word > words ? " " : "", quote);
-        for (const char *at = *word; *at != '\0'; at++)
-            buffer_add(&line, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-        buffer_add_text(&line, quote);
-    }
-    return buffer_detach(&line);
 }
 
 static void read_paths(struct hook_event *event) {

@@ -18,6 +18,3 @@ bool hook_tool_read(struct hook_event *event, struct error *error);
 
 /* The member of the input that holds the command as one string, or NULL if none does. */
 const char *hook_command_key(const struct hook_event *event);
-
-/* An argv as the shell text that gives exactly those words. The caller frees it. */
-char *hook_join_words(char *const *words);

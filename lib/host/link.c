@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ANSWER_LIMIT = 1024 * 1024, KEPT_ERRORS = 8192, CHUNK = 65536, STOP_POLL = 50 };
+enum { ANSWER_LIMIT = 1024 * 1024, KEPT_ERRORS = 8192, STOP_POLL = 50 };
 
 struct link {
     const struct config_section *host;
@@ -62,15 +62,9 @@ static bool start(struct link *link, char *const *argv, struct error *error) {
     return child > 0 || fail(error, EX_UNAVAILABLE, "cannot run ssh: %s", strerror(errno));
 }
 
-static void read_some(int *descriptor, struct buffer *buffer) {
-    const ssize_t got = *descriptor >= 0 ? read_into(*descriptor, buffer, CHUNK) : 0;
-    if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
-        close_descriptor(descriptor);
-}
-
 static void read_errors(struct link *link) {
     struct buffer *errors = &link->ending.errors;
-    read_some(&link->errors, errors);
+    read_ready(&link->errors, errors);
     if (errors->length > KEPT_ERRORS)
         buffer_drop(errors, errors->length - KEPT_ERRORS);
 }
@@ -108,7 +102,7 @@ static enum outcome await_line(struct link *link, int64_t deadline, struct buffe
             {.fd = link->output, .events = POLLIN},
             {.fd = link->errors, .events = POLLIN}};
         poll(waits, COUNT(waits), STOP_POLL);
-        read_some(&link->output, &link->heard);
+        read_ready(&link->output, &link->heard);
         read_errors(link);
     }
 }

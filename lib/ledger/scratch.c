@@ -1,5 +1,6 @@
 #include "ledger/scratch.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -8,9 +9,7 @@
 
 /* The files are unlinked as soon as they are open, so that no way of ending leaves them behind. */
 bool ledger_open_scratch(struct ledger **ledger, struct error *error) {
-    const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *folder = path_from(
-        temporary != NULL && *temporary == '/' ? temporary : "/var/tmp", "hookline-XXXXXX");
+    AUTO_FREE char *folder = path_from(environment_temporary("/var/tmp"), "hookline-XXXXXX");
     if (mkdtemp(folder) == NULL)
         return fail(error, EX_CANTCREAT, "%s: %s", folder, strerror(errno));
     /* The first write opens the files that a writer needs. */

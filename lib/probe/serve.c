@@ -113,6 +113,7 @@ static bool make_own_command(struct server *server, const json_t *request, struc
            argv->count > 0;
 }
 
+/* Every word is quoted, so that none is taken for a keyword of the shell. */
 static bool guard_allows_words(const struct server *server, const struct list *argv,
                                struct buffer *reason) {
     AUTO_BUFFER command = {0};

@@ -59,7 +59,7 @@ static char *clean_question(const struct config *config, const char *question, s
 }
 
 static bool check_question(const char *question, struct error *error) {
-    if (question[strspn(question, " \t\r\n")] == '\0')
+    if (text_is_blank(question))
         return fail(error, EX_USAGE, "the question is empty");
     return strlen(question) <= BRIEF_QUESTION_LIMIT ||
            fail(error, EX_USAGE, "the question is longer than 64 KiB");

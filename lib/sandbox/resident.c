@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 * 1024, KEPT_COMPLAINTS = 8 * 1024, PIPES = 3 };
+enum { KEPT_COMPLAINTS = 8 * 1024, PIPES = 3 };
 
 /* Allocates nothing, since the limit on memory is in force by now. */
 static _Noreturn void give_up(const char *verb, const char *what) {
@@ -75,17 +75,10 @@ void resident_feed(struct resident *resident, struct buffer *unsent) {
         close_descriptor(&resident->input);
 }
 
-static size_t read_some(int *descriptor, struct buffer *into) {
-    const ssize_t got = *descriptor >= 0 ? read_into(*descriptor, into, READ_SIZE) : 0;
-    if (got == 0 || (got < 0 && !is_passing()))
-        close_descriptor(descriptor);
-    return got > 0 ? (size_t)got : 0;
-}
-
 /* Whole lines are dropped, so that no half of a secret is left to escape redaction. */
 static void hear_complaints(struct resident *resident) {
     struct buffer *kept = &resident->complaints;
-    read_some(&resident->errors, kept);
+    read_ready(&resident->errors, kept);
     if (kept->length <= KEPT_COMPLAINTS)
         return;
     const char *end = memchr(kept->data + kept->length - KEPT_COMPLAINTS, '\n', KEPT_COMPLAINTS);
@@ -94,7 +87,7 @@ static void hear_complaints(struct resident *resident) {
 
 size_t resident_read(struct resident *resident, struct buffer *output) {
     hear_complaints(resident);
-    return read_some(&resident->output, output);
+    return read_ready(&resident->output, output);
 }
 
 int resident_stop(struct resident *resident, int64_t grace) {

@@ -4,6 +4,7 @@
  */
 #include "wiring/wiring.h"
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "doctor/exam.h"
@@ -150,9 +151,7 @@ static void check_recorded(const struct bed *bed) {
 
 static void try_all(struct exam *exam, const struct provider *provider,
                     const struct settings_file *settings) {
-    const char *scratch = getenv("TMPDIR");
-    AUTO_FREE char *state =
-        path_from(scratch != NULL && *scratch == '/' ? scratch : "/tmp", "hook-guard-XXXXXX");
+    AUTO_FREE char *state = path_from(environment_temporary("/tmp"), "hook-guard-XXXXXX");
     if (mkdtemp(state) == NULL) {
         exam_find(exam, RESULT_FAIL, NULL, "cannot create %s: %s", state, strerror(errno));
         return;
