@@ -17,7 +17,12 @@ architecture=$(dpkg --print-architecture)
 # put PATH [MODE] makes stdin a file of the package.
 put() { mkdir -p "$root/${1%/*}" && cat >"$root/$1" && chmod "${2:-644}" "$root/$1"; }
 
-compiled_programs() { (cd "$root" && grep -L '^#!/bin/sh$' usr/bin/*) || true; }
+is_script() { head -c 2 "$1" | grep -qa '#!'; }
+
+compiled_programs() (
+    cd "$root"
+    for program in ./usr/bin/*; do is_script "$program" || echo "$program"; done
+)
 
 # All of these come from the examples and the crontab, which "make install" has given our paths.
 add_launchers() {
@@ -42,7 +47,7 @@ add_documents() {
 
 # dpkg-shlibdeps will not run without a debian/control, though it takes nothing from this one.
 libraries() (
-    programs=$(compiled_programs | sed 's|^|./|')
+    programs=$(compiled_programs)
     cd "$root"
     mkdir debian && : >debian/control
     # shellcheck disable=SC2086 # One argument a program.
@@ -68,7 +73,9 @@ add_control() {
 }
 
 compiled_programs | (cd "$root" && xargs strip --remove-section=.comment --remove-section=.note)
-grep -rlZ '^#!/bin/sh$' "$root/usr/share/hookline" | xargs -0 chmod 755
+find "$root/usr/share/hookline" -type f | while read -r file; do
+    if is_script "$file"; then chmod 755 "$file"; fi
+done
 add_launchers
 add_documents
 add_control

@@ -93,6 +93,7 @@ kept_files() { inside 'cat /etc/hookline/* /etc/cron.d/hookline /var/lib/hooklin
     inside 'ln -sf /lib/systemd/systemd /sbin/init'
     install_package
     equal "$(inetd_services)|$(enabled_units)" '|./sockets.target.wants/hook-recv.socket'
+    lacks "$(inside 'readelf --sections /usr/bin/hook-* 2>/dev/null || true')" .debug_info
     inside 'systemd-analyze verify --man=no /lib/systemd/system/hook-*'
 
     inside 'rm -r /usr/share/doc/hookline'
