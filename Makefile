@@ -125,11 +125,12 @@ uninstall:
 dist:
 	@lib/package/dist.sh hookline-$(VERSION) $(BUILD)
 
-# The package has the objects of the usual build, linked again with Debian's paths.
+# The package has the objects of the usual build, linked again with Debian's paths. Linking with -s
+# keeps this folder's name, which is in the debugging symbols, out of the build ids.
 deb: $(OBJECTS)
 	@rm -rf $(BUILD)/deb/root
 	@$(MAKE) -s install BUILD=$(BUILD)/deb SHARED=$(SHARED) prefix=/usr sysconfdir=/etc \
-		DESTDIR=$(BUILD)/deb/root
+		DESTDIR=$(BUILD)/deb/root LDFLAGS='$(LDFLAGS) -s'
 	@lib/package/deb.sh $(VERSION) $(BUILD)/deb/root $(BUILD)
 
 demo: all
