@@ -137,3 +137,20 @@ EOF
     run -78 --separate-stderr unshare --mount sh -c 'mount -t tmpfs -o size=1m,mode=700 none state && hook-ledger doctor'
     equal "$(findings fail)" disk
 }
+
+@test "root does not follow a link that another user put in the ledger's place" {
+    [ "$(id -u)" = 0 ] || skip 'only root can give a link away'
+    mkdir real && ln -s real linked && touch precious
+    export HOOK_STATE=$PWD/linked
+    ln -s ../precious real/ledger.db
+    chown -h daemon real real/ledger.db
+    run -77 hook-ledger </dev/null
+    contains "$output" "another user's link"
+    [ ! -s precious ]
+
+    chown -h root real/ledger.db
+    hook-ledger </dev/null
+    [ -s precious ]
+    rm real/ledger.db
+    hook-ledger </dev/null
+}

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CHECKPOINT_PAGES = 4000 };
@@ -55,6 +56,23 @@ static bool find_or_create(const char *folder, const char *path, enum ledger_mod
     return file >= 0;
 }
 
+/* The folder's owner could otherwise have root write to any file, by a link in the ledger's place.
+ */
+static bool may_follow_link(const char *path) {
+    struct stat status;
+    return geteuid() != 0 ||
+           (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid == 0);
+}
+
+/* SQLite would refuse a link anywhere in the path, so the folder's own are resolved first. */
+static int open_database(const char *folder, sqlite3 **database) {
+    AUTO_FREE char *real_folder = realpath(folder, NULL);
+    AUTO_FREE char *path = path_from(real_folder != NULL ? real_folder : folder, STATE_LEDGER);
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    return sqlite3_open_v2(path, database,
+                           may_follow_link(path) ? flags : flags | SQLITE_OPEN_NOFOLLOW, NULL);
+}
+
 bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mode,
                  int64_t patience, struct error *error) {
     AUTO_FREE char *path = path_from(folder, STATE_LEDGER);
@@ -66,9 +84,8 @@ bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mo
     *result = ledger;
 
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* Spares a mutex at each allocation. */
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     const bool opened =
-        sqlite3_open_v2(path, &ledger->database, flags, NULL) == SQLITE_OK &&
+        open_database(folder, &ledger->database) == SQLITE_OK &&
         sqlite3_busy_timeout(ledger->database, (int)patience) == SQLITE_OK &&
         sqlite3_exec(ledger->database,
                      "PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF;"
@@ -76,7 +93,9 @@ bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mo
                      NULL, NULL, NULL) == SQLITE_OK;
     if (opened)
         sqlite3_wal_hook(ledger->database, note_log_size, ledger);
-    if (opened ? ledger_prepare(ledger, error) : ledger_failure(ledger, error))
+    if (sqlite3_extended_errcode(ledger->database) == SQLITE_CANTOPEN_SYMLINK)
+        error_set(error, EX_NOPERM, "%s is another user's link, which root does not follow", path);
+    else if (opened ? ledger_prepare(ledger, error) : ledger_failure(ledger, error))
         return true;
     ledger_close(result);
     return false;
