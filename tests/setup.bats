@@ -138,7 +138,7 @@ EOF
     equal "$(findings fail)" disk
 }
 
-@test "root does not follow a link that another user put in the ledger's place" {
+@test "root does not follow a link that another user put in the place of the ledger or its key" {
     [ "$(id -u)" = 0 ] || skip 'only root can give a link away'
     mkdir real && ln -s real linked && touch precious
     export HOOK_STATE=$PWD/linked
@@ -153,4 +153,8 @@ EOF
     [ -s precious ]
     rm real/ledger.db
     hook-ledger </dev/null
+
+    echo secret >private && ln -sf ../private real/node.key && chown -h daemon real/node.key
+    run -77 hook-ledger backup copy/
+    [ ! -e copy/node.key ]
 }

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { CHECKPOINT_PAGES = 4000 };
@@ -56,21 +55,13 @@ static bool find_or_create(const char *folder, const char *path, enum ledger_mod
     return file >= 0;
 }
 
-/* The folder's owner could otherwise have root write to any file, by a link in the ledger's place.
- */
-static bool may_follow_link(const char *path) {
-    struct stat status;
-    return geteuid() != 0 ||
-           (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid == 0);
-}
-
 /* SQLite would refuse a link anywhere in the path, so the folder's own are resolved first. */
 static int open_database(const char *folder, sqlite3 **database) {
     AUTO_FREE char *real_folder = realpath(folder, NULL);
     AUTO_FREE char *path = path_from(real_folder != NULL ? real_folder : folder, STATE_LEDGER);
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     return sqlite3_open_v2(path, database,
-                           may_follow_link(path) ? flags : flags | SQLITE_OPEN_NOFOLLOW, NULL);
+                           state_may_follow(path) ? flags : flags | SQLITE_OPEN_NOFOLLOW, NULL);
 }
 
 bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mode,

@@ -35,3 +35,9 @@ int state_open(const char *folder, const char *name, int flags, struct error *er
                   path, strerror(errno));
     return file;
 }
+
+bool state_may_follow(const char *path) {
+    struct stat status;
+    return geteuid() != 0 ||
+           (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid == 0);
+}

@@ -14,3 +14,6 @@
 
 /* Opens a file in the folder, creating it if need be. Returns -1 on failure. */
 int state_open(const char *folder, const char *name, int flags, struct error *error);
+
+/* Root follows only its own links here, or the folder's owner could lead it to any file. */
+bool state_may_follow(const char *path);

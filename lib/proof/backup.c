@@ -22,10 +22,15 @@ static bool copy_key_file(const char *state, const char *name, const char *folde
                           struct error *error) {
     AUTO_FREE char *path = path_from(state, name);
     AUTO_BUFFER text = {0};
-    if (access(path, F_OK) != 0 && errno == ENOENT)
+    AUTO_CLOSE int original =
+        open(path, O_RDONLY | O_CLOEXEC | (state_may_follow(path) ? 0 : O_NOFOLLOW));
+    if (original < 0 && errno == ENOENT)
         return true;
-    if (!file_read_text(path, KEY_FILE_LIMIT, &text, error))
-        return false;
+    if (original < 0 && errno == ELOOP)
+        return fail(error, EX_NOPERM, "%s is another user's link, which root does not follow",
+                    path);
+    if (original < 0 || read_into(original, &text, KEY_FILE_LIMIT) < 0)
+        return fail(error, EX_NOINPUT, "%s: %s", path, strerror(errno));
     AUTO_CLOSE int file = state_open(folder, name, O_WRONLY, error);
     const bool copied = file >= 0 && (write_fully(file, text.data, text.length) ||
                                       fail(error, EX_IOERR, "%s: %s", folder, strerror(errno)));
