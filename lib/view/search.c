@@ -124,8 +124,8 @@ static bool sift(struct sieve *sieve, const struct rows *entry, struct list *lin
 #define ANY_KIND ENTRIES " WHERE position > ?1 AND position <= ?2"
 #define SOME_KINDS                                                                                 \
     ENTRIES                                                                                        \
-        " WHERE position IN (SELECT position FROM records INDEXED BY records_by_kind"              \
-        " WHERE kind IN (SELECT value FROM json_each(?3)) AND position > ?1 AND position <= ?2)"
+    " WHERE position IN (SELECT position FROM records INDEXED BY records_by_kind"                  \
+    " WHERE kind IN (SELECT value FROM json_each(?3)) AND position > ?1 AND position <= ?2)"
 
 static struct rows open_window(const struct sieve *sieve, int64_t after, int64_t last,
                                bool backwards) {
