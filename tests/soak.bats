@@ -61,6 +61,18 @@ PAGE='first(.[] | select(.path == "/pager" and .reply == "200" and .card.kind ==
     contains "$output" 'FAILED the pager was told the truth'
 }
 
+@test "the audit finds cards that died of nothing" {
+    tamper records '. + [first(.[] | select(.state == "sent")) | .state = "dead" |
+        (del(.body) | .error = "one"), (.error = "another")]'
+    convicts 'every card was sent or is dead' 'died untried'
+    contains "$output" 'was neither refused nor a day old'
+}
+
+@test "the audit finds a fix that was interrupted by nothing" {
+    tamper faults 'map(del(.victims, .outlasts_patience) | select(.kind != "disk full"))'
+    convicts 'no fix ran twice' 'more than faults explain'
+}
+
 @test "the audit finds a record that had no card" {
     tamper records 'map(select(.card_kind != "execution"))'
     convicts 'every card was sent or is dead' 'had no card on pager'

@@ -5,6 +5,7 @@ sender, the chat, the model and the fix cannot testify, and is otherwise checked
 """
 
 import collections
+import datetime
 import json
 import os
 import pathlib
@@ -30,6 +31,10 @@ def grouped(items, key):
 def serial_in(text):
     found = re.search(r"Statement (\d+)\.", text)
     return found and int(found[1])
+
+
+def seconds_of(record):
+    return datetime.datetime.strptime(record["at"], "%Y-%m-%dT%H:%M:%S%z").timestamp()
 
 
 class Evidence:
@@ -142,20 +147,35 @@ def deserves_a_card(record):
     return record.get("held") is None
 
 
+def unexplained_deaths(evidence):
+    """A card dies if it is refused, or fails for a day. Others die untried only along with it."""
+    requests = grouped(evidence.posted, lambda card: (card["channel"], card["id"]))
+    first_failure, latest_death = {}, {}
+    for delivery in evidence.ledger["delivery"]:
+        channel, at = delivery["channel"], seconds_of(delivery)
+        if delivery["state"] == "retry":
+            first_failure[channel] = min(at, first_failure.get(channel, at))
+        elif delivery["state"] == "dead" and "body" not in delivery:
+            if latest_death.get(channel) != delivery["error"]:
+                yield f"{delivery['card']} died untried, and no other card died with it"
+        elif delivery["state"] == "dead":
+            latest_death[channel] = delivery["error"]
+            replies = {request["reply"] for request in requests[channel, delivery["card"]]}
+            failed = replies - {"200"} or "Timeout" in delivery["error"]
+            aged = at - first_failure.get(channel, at) >= DAY - LAG
+            if "410" not in replies and not (failed and aged):
+                yield f"{delivery['card']} died, and was neither refused nor a day old"
+
+
 def every_card_was_sent_or_is_dead(evidence):
     shown = {(card["channel"], card["id"]) for card in evidence.shown}
-    refused = {(card["channel"], card["id"]) for card in evidence.posted if card["reply"] == "410"}
     ends = [delivery for delivery in evidence.ledger["delivery"] if delivery["state"] != "retry"]
     for end in ends:
         card = end["channel"], end.get("digest", end["card"])
         if end["state"] != "dead" and card not in shown:
             yield f"{card} is on record as {end['state']}, and never arrived"
         evidence.tally["cards dead"] += end["state"] == "dead"
-    # Otherwise a card dies only of old age, and only a clock that is a day ahead can bring that.
-    if not any(abs(fault.get("seconds", 0)) >= DAY for fault in evidence.faults):
-        yield from (f"{end['card']} died, and was not refused" for end in ends
-                    if end["state"] == "dead" and "body" in end
-                    and (end["channel"], end["card"]) not in refused)
+    yield from unexplained_deaths(evidence)
     ended = {(end["channel"], end.get("cause")) for end in ends}
     recovered = {(end["channel"], end["episode"]) for end in ends if end["card_kind"] == "recovery"}
     ended |= {(channel, event["id"]) for event in evidence.ledger["event"] for channel in CHANNELS
@@ -215,6 +235,9 @@ def no_fix_ran_twice(evidence):
         if began > 1 or not (outcomes == ["interrupted"] or outcomes == ["done"] and ended == 1):
             yield f"the fix for {host} began {began} times, ended {ended}, and is {outcomes}"
         evidence.tally.update(f"fixes {outcome}" for outcome in outcomes)
+    interrupted = sum(it["outcome"] == "interrupted" for it in evidence.ledger["execution"])
+    if interrupted > len(evidence.excuses({"approve", "fix"}, 1)):
+        yield f"{interrupted} fixes were interrupted, which is more than faults explain"
     if not trace:
         yield "no fix ran at all"
 
