@@ -19,12 +19,15 @@ void scanner_release(struct scanner *scanner) {
     *scanner = (struct scanner){0};
 }
 
+__attribute__((cold, noinline)) static void make_room(struct scanner *scanner) {
+    scanner->capacity = scanner->capacity > 0 ? scanner->capacity * 2 : 128;
+    scanner->nodes = xresize(scanner->nodes, scanner->capacity, sizeof *scanner->nodes);
+}
+
 static inline void add_node(struct scanner *scanner, enum node_type type, const char *text,
                             const char *end, bool plain) {
-    if (scanner->count == scanner->capacity) {
-        scanner->capacity = scanner->capacity > 0 ? scanner->capacity * 2 : 128;
-        scanner->nodes = xresize(scanner->nodes, scanner->capacity, sizeof *scanner->nodes);
-    }
+    if (scanner->count == scanner->capacity)
+        make_room(scanner);
     scanner->nodes[scanner->count++] = (struct node){
         .text = text, .length = (uint32_t)(end - text), .span = 1, .type = type, .plain = plain};
 }
@@ -33,7 +36,7 @@ static inline void add_node(struct scanner *scanner, enum node_type type, const 
 static inline bool skip_space(struct cursor *cursor) {
     for (; cursor->at < cursor->end; cursor->at++) {
         const char next = *cursor->at;
-        if (next != ' ' && next != '\n' && next != '\r' && next != '\t')
+        if (next > ' ' || (next != ' ' && next != '\n' && next != '\r' && next != '\t'))
             return true;
     }
     return false;
@@ -56,8 +59,7 @@ static enum scan_result scan_escape(struct cursor *cursor) {
     return SCAN_DONE;
 }
 
-static enum scan_result scan_string(struct cursor *cursor) {
-    const char *text = ++cursor->at;
+static enum scan_result scan_rest_of_string(struct cursor *cursor, const char *text) {
     bool plain = true;
     while ((cursor->at = skip_plain(cursor->at, cursor->end)) < cursor->end) {
         if (*cursor->at == '"') {
@@ -80,6 +82,17 @@ static enum scan_result scan_string(struct cursor *cursor) {
         cursor->at += size > 0 ? size : 1;
     }
     return SCAN_INCOMPLETE;
+}
+
+/* Most strings are short and plain, and a call would cost as much as scanning them does. */
+__attribute__((always_inline)) static inline enum scan_result scan_string(struct cursor *cursor) {
+    const char *text = cursor->at + 1, *stop = skip_plain(text, cursor->end);
+    cursor->at = stop;
+    if (stop == cursor->end || *stop != '"')
+        return scan_rest_of_string(cursor, text);
+    cursor->at = stop + 1;
+    add_node(cursor->scanner, NODE_STRING, text, stop, true);
+    return SCAN_DONE;
 }
 
 static bool accept(struct cursor *cursor, char one, char other) {
@@ -152,7 +165,8 @@ static enum scan_result scan_container(struct cursor *cursor, enum node_type typ
             return SCAN_INVALID;
         enum scan_result result = type == NODE_OBJECT ? scan_key(cursor) : SCAN_DONE;
         if (result == SCAN_DONE)
-            result = scan_any(cursor, depth + 1);
+            result = cursor->at < cursor->end && *cursor->at == '"' ? scan_string(cursor)
+                                                                    : scan_any(cursor, depth + 1);
         if (result != SCAN_DONE)
             return result;
     }
