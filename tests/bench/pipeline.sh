@@ -2,7 +2,7 @@
 # The whole pipeline, from the door to the ledger and a channel, with no model.
 # BENCH_ALERTS sets the size of the storm, a multiple of 400.
 . tests/bench/common.bash
-alerts=${BENCH_ALERTS:-60000} batch=20
+alerts=${BENCH_ALERTS:-60000} batch=20 rounds=3
 stages=(hook-ledger hook-adapt hook-judge hook-probe hook-approve hook-notify)
 
 # The certificate joins the system's, since reading those is much of what TLS costs in memory.
@@ -73,21 +73,28 @@ storm() {
     check_ledger "$1"
 }
 
+# rates WHAT PER_POST leaves the medians in seconds and cpu_seconds.
 rates() {
+    local round times=() cpu_times=()
+    for ((round = 0; round < rounds; round++)); do
+        storm "$alerts" "$2"
+        times+=("$seconds") cpu_times+=("$cpu_seconds")
+    done
+    seconds=$(printf '%s\n' "${times[@]}" | percentile 50)
+    cpu_seconds=$(printf '%s\n' "${cpu_times[@]}" | percentile 50)
     row "$1" "$(calc "$alerts / $seconds") /s" '' '>= 2000' '>= 4000'
     row '  by CPU time' "$(calc "$alerts / $cpu_seconds") /CPU s"
+    row '  in the slowest round' "$(calc "$alerts / $(printf '%s\n' "${times[@]}" | percentile 100)") /s"
 }
 
 export HOOK_CONFIG=$scratch/hookline.conf
 make_certificate
 meter_stages
 
-storm "$alerts" "$batch"
-rates "alerts, $batch to a POST"
+rates "alerts, $batch to a POST" "$batch"
 storm $((alerts / 10)) 1
 small_seconds=$seconds small_cpu_seconds=$cpu_seconds
-storm "$alerts" 1
-rates 'alerts, one to a POST'
+rates 'alerts, one to a POST' 1
 row 'time for ten times the alerts' "$(calc "$seconds / $small_seconds" 1) x" '' '<= 12'
 row '  by CPU time' "$(calc "$cpu_seconds / $small_cpu_seconds" 1) x" '' '<= 12'
 for name in hook-recv "${stages[@]}"; do
@@ -102,6 +109,7 @@ are new conditions, a quarter restatements, a quarter recoveries; a tenth are cr
 syncs, and starts hook-run, with the default settings, no model and a webhook over TLS, so most
 cards fold into digests. The time runs from the first POST until the last stage has ended. Then
 every alert must be in the ledger, judged, and if let through be in a card or wait for a digest.
+A rate is the median of $rounds rounds, each from an empty ledger.
 CPU time is that of the door and all stages; a peak is the greatest of a program and its workers.
 Ten times the alerts is against $((alerts / 10)), one to a POST; the costs of starting fall on both.
 END
