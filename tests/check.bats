@@ -174,6 +174,17 @@ END
     equal "$(statuses)" 'quiet passed'
 }
 
+@test "a linter that is run as a module of Python is known by the module's name" {
+    checks <<<$'[group types]\nfiles = a.py\nrun = python3 -m mypy'
+    stage mypy.py '%s\n' 'import json, sys' \
+        'print(json.dumps({"file": sys.argv[-1], "line": 2, "column": 0, "code": "-".join(sys.argv[1:-1]),' \
+        '    "message": "m", "severity": "error"})); sys.exit(1)'
+    stage a.py ''
+    run -65 hook-check
+    contains "$(found)" 'a.py:2:1 '
+    contains "$(found)" json
+}
+
 @test "a group that runs out of time fails with what it printed, and its children end" {
     checks <<<$'[group slow]\ntimeout = 2s\nrun = sh -c \'sleep 600 & echo child $!; wait\''
     stage a 1

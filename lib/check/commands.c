@@ -27,7 +27,7 @@ static bool build(const struct config_section *group, const char *line,
         return false;
     *linter = text_is(named, "none") ? NULL
               : named != NULL        ? linter_require(linters, named, error)
-                                     : linter_find(linters, words.items[0]);
+                                     : linter_find(linters, linter_name_in(words.items));
     if (*linter == NULL && named != NULL && !text_is(named, "none"))
         return false;
     if (*linter != NULL && named == NULL && linter_use_of(*linter, words.items) == LINTER_ASIDE)
