@@ -163,7 +163,9 @@ def unexplained_deaths(evidence):
             replies = {request["reply"] for request in requests[channel, delivery["card"]]}
             failed = replies - {"200"} or "Timeout" in delivery["error"]
             aged = at - first_failure.get(channel, at) >= DAY - LAG
-            if "410" not in replies and not (failed and aged):
+            # The chat logs a request as it comes, so one that hung may have been refused later.
+            refused = "410" in replies or ("hang" in replies and "410" in delivery["error"])
+            if not refused and not (failed and aged):
                 yield f"{delivery['card']} died, and was neither refused nor a day old"
 
 
