@@ -86,6 +86,24 @@ static bool add_reports(struct ledger *ledger, const char *id, json_t *positions
     return rows_end(&rows, error);
 }
 
+static int compare_positions(const void *one, const void *other) {
+    const json_int_t a = json_integer_value(*(json_t *const *)one);
+    const json_int_t b = json_integer_value(*(json_t *const *)other);
+    return (a > b) - (a < b);
+}
+
+static void add_in_order(json_t *positions, const json_t *found) {
+    const size_t count = json_array_size(found);
+    AUTO_FREE json_t **sorted = xalloc(count + 1, sizeof(json_t *));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = json_array_get(found, i);
+    qsort(sorted, count, sizeof(json_t *), compare_positions);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || !json_equal(sorted[i], sorted[i - 1]))
+            json_array_append(positions, sorted[i]);
+    }
+}
+
 bool trace_positions(struct ledger *ledger, const char *id, int64_t ends, json_t *positions,
                      struct id *episode, struct error *error) {
     json_auto_t *found = json_array();
@@ -97,12 +115,8 @@ bool trace_positions(struct ledger *ledger, const char *id, int64_t ends, json_t
     if (!query_story_ends(ledger, id, ends, found, error) || !add_digests(ledger, found, error) ||
         !add_reports(ledger, id, found, episode, error))
         return false;
-    AUTO_FREE char *all = tree_text(found);
-    AUTO_ROWS rows =
-        sql_query(ledger, "SELECT DISTINCT value FROM json_each(?) ORDER BY 1", "t", all);
-    while (rows_next(&rows))
-        json_array_append_new(positions, json_integer(rows_integer(&rows, 0)));
-    return rows_end(&rows, error);
+    add_in_order(positions, found);
+    return true;
 }
 
 static void add_part(json_t *parts, const char *name, json_t *value) {

@@ -30,6 +30,9 @@ static void printer_release(struct printer *printer) {
 }
 
 static struct printer printer_open(const struct question_options *options) {
+    static char room[64 * 1024]; /* The usual 4 KiB would be a write for every few records. */
+    if (!isatty(STDOUT_FILENO))
+        setvbuf(stdout, room, _IOFBF, sizeof room);
     const struct screen screen = screen_open();
     return (struct printer){.options = options, .screen = screen, .story = {.width = screen.width}};
 }
