@@ -146,7 +146,7 @@ failed() { hook claude PostToolUseFailure '"tool_name":"Bash","tool_input":{"com
     contains "$output" $'\nfatal: last\n'
     run -0 hook-guard compress < <(seq -f 'é%g' -s , 2000 | tr '\n' ' ' && printf '"error":"far along" ' && seq -s , 2000)
     [[ $output == é1,é2,*' [...] '*'"error":"far along"'*' [...]' ]]
-    iconv -f UTF-8 <<<"$output" >/dev/null
+    iconv -f UTF-8 -t UTF-8 <<<"$output" >/dev/null
 }
 
 @test "the line that names a failure is no warning, and no part of a secret" {

@@ -57,6 +57,7 @@ sarif() {
 }
 
 @test "the real shellcheck is read, from a file or stdin, and a clean file passes in silence" {
+    command -v shellcheck >/dev/null || skip 'needs shellcheck'
     printf '#!/bin/sh\n\techo $1\n' >'src/a: b.sh'
     tool shellcheck -f gcc './src/a: b.sh'
     equal "$status $(found)" '1 src/a: b.sh 2 7 SC2086 note'
