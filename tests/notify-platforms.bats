@@ -62,7 +62,7 @@ sent_to() { requests "select(.platform == \"$1\" and .accepted).body | fromjson 
 
 @test "a proposal whose verdict went only to a pager finds a channel for people, and so does its fate" {
     route_to pagerduty
-    configure <<<$'[notify]\noperator = teams'
+    configure <<<$'[notify]\noperator = teams\n[recv]\nstart = none' # Else a pipeline races ours.
     propose "touch mended"
     hook-approve reject "$PROPOSAL" --reason No. >/dev/null
     hook-ledger cat | hook-notify >/dev/null
