@@ -85,6 +85,8 @@ free_port() {
     python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
 
+is_sanitized() { grep -q __asan_init "$(command -v hook-adapt)"; }
+
 # build_helper NAME PROGRAM builds tests/helpers/NAME.c against the library under test, sanitized if that is.
 build_helper() {
     local library=${HOOK_BUILD:-$ROOT/build}/libhookline.a flags=()

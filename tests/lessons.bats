@@ -197,6 +197,7 @@ b -32601
 }
 
 @test "the investigator and its roles get the lessons that match, and our client can call the server" {
+    ! is_sanitized || skip "ASan cannot start within the sandbox's limit on memory"
     start_agent
     mkdir agents
     printf -- '---\ndescription: Digs.\n---\nDig.\n' >agents/digger.md

@@ -18,7 +18,7 @@ setup() {
 # capped MIB SECONDS COMMAND... allows each of its processes that much address space and CPU time.
 # The sanitizers map terabytes and are slow, so under them there is no cap.
 capped() (
-    grep -q __asan_init "$(command -v hook-adapt)" || ulimit -v $(($1 << 10)) -t "$2"
+    is_sanitized || ulimit -v $(($1 << 10)) -t "$2"
     "${@:3}"
 )
 
