@@ -213,3 +213,11 @@ END
     HOOK_STATE=whole hook-ledger verify "$before"
     cmp state/node.key whole/node.key
 }
+
+@test "a backup refuses a key file that is too large, and does not copy a part of it" {
+    hook-ledger </dev/null
+    head -c 4097 /dev/zero | tr '\0' x >"$HOOK_STATE/node.key"
+    run -65 hook-ledger backup copy/
+    contains "$output" 'larger than the limit'
+    [ ! -e copy/node.key ]
+}

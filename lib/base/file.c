@@ -51,8 +51,8 @@ size_t read_ready(int *descriptor, struct buffer *buffer) {
     return got > 0 ? (size_t)got : 0;
 }
 
-static bool read_text(int descriptor, const char *name, size_t limit, struct buffer *contents,
-                      struct error *error) {
+bool descriptor_read_text(int descriptor, const char *name, size_t limit, struct buffer *contents,
+                          struct error *error) {
     for (ssize_t got; (got = read_into(descriptor, contents, 16384)) != 0;) {
         if (got < 0 && errno != EINTR)
             return fail(error, EX_IOERR, "%s: %s", name, strerror(errno));
@@ -68,11 +68,11 @@ bool file_read_text(const char *path, size_t limit, struct buffer *contents, str
     AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (file < 0)
         return fail(error, EX_NOINPUT, "%s: %s", path, strerror(errno));
-    return read_text(file, path, limit, contents, error);
+    return descriptor_read_text(file, path, limit, contents, error);
 }
 
 bool stdin_read_text(size_t limit, struct buffer *contents, struct error *error) {
-    return read_text(STDIN_FILENO, "stdin", limit, contents, error);
+    return descriptor_read_text(STDIN_FILENO, "stdin", limit, contents, error);
 }
 
 bool file_create(const char *path, mode_t mode, const void *bytes, size_t length,

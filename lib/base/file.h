@@ -23,6 +23,10 @@ size_t read_ready(int *descriptor, struct buffer *buffer);
 /* Reads a file of at most limit bytes into an empty buffer, as UTF-8 with no byte order mark. */
 bool file_read_text(const char *path, size_t limit, struct buffer *contents, struct error *error);
 
+/* The same for what is open already. The name is for errors. */
+bool descriptor_read_text(int descriptor, const char *name, size_t limit, struct buffer *contents,
+                          struct error *error);
+
 /* The same for stdin. /dev/stdin will not do: it cannot be opened on a socket or another's pipe. */
 bool stdin_read_text(size_t limit, struct buffer *contents, struct error *error);
 

@@ -29,8 +29,10 @@ static bool copy_key_file(const char *state, const char *name, const char *folde
     if (original < 0 && errno == ELOOP)
         return fail(error, EX_NOPERM, "%s is another user's link, which root does not follow",
                     path);
-    if (original < 0 || read_into(original, &text, KEY_FILE_LIMIT) < 0)
+    if (original < 0)
         return fail(error, EX_NOINPUT, "%s: %s", path, strerror(errno));
+    if (!descriptor_read_text(original, path, KEY_FILE_LIMIT, &text, error))
+        return false;
     AUTO_CLOSE int file = state_open(folder, name, O_WRONLY, error);
     const bool copied = file >= 0 && (write_fully(file, text.data, text.length) ||
                                       fail(error, EX_IOERR, "%s: %s", folder, strerror(errno)));
