@@ -56,12 +56,13 @@ static bool find_or_create(const char *folder, const char *path, enum ledger_mod
 }
 
 /* SQLite would refuse a link anywhere in the path, so the folder's own are resolved first. */
-static int open_database(const char *folder, sqlite3 **database) {
-    AUTO_FREE char *real_folder = realpath(folder, NULL);
-    AUTO_FREE char *path = path_from(real_folder != NULL ? real_folder : folder, STATE_LEDGER);
+static int open_database(const char *folder, const char *path, sqlite3 **database) {
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    return sqlite3_open_v2(path, database,
-                           state_may_follow(path) ? flags : flags | SQLITE_OPEN_NOFOLLOW, NULL);
+    if (state_may_follow(path))
+        return sqlite3_open_v2(path, database, flags, NULL);
+    AUTO_FREE char *real_folder = path_absolute(folder);
+    AUTO_FREE char *real_path = path_from(real_folder, STATE_LEDGER);
+    return sqlite3_open_v2(real_path, database, flags | SQLITE_OPEN_NOFOLLOW, NULL);
 }
 
 bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mode,
@@ -76,7 +77,7 @@ bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mo
 
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* Spares a mutex at each allocation. */
     const bool opened =
-        open_database(folder, &ledger->database) == SQLITE_OK &&
+        open_database(folder, path, &ledger->database) == SQLITE_OK &&
         sqlite3_busy_timeout(ledger->database, (int)patience) == SQLITE_OK &&
         sqlite3_exec(ledger->database,
                      "PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF;"
@@ -85,7 +86,7 @@ bool ledger_open(struct ledger **result, const char *folder, enum ledger_mode mo
     if (opened)
         sqlite3_wal_hook(ledger->database, note_log_size, ledger);
     if (sqlite3_extended_errcode(ledger->database) == SQLITE_CANTOPEN_SYMLINK)
-        error_set(error, EX_NOPERM, "%s is another user's link, which root does not follow", path);
+        state_refuse_link(path, error);
     else if (opened ? ledger_prepare(ledger, error) : ledger_failure(ledger, error))
         return true;
     ledger_close(result);

@@ -41,3 +41,7 @@ bool state_may_follow(const char *path) {
     return geteuid() != 0 ||
            (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid == 0);
 }
+
+bool state_refuse_link(const char *path, struct error *error) {
+    return fail(error, EX_NOPERM, "%s is another user's link, which root does not follow", path);
+}

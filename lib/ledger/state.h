@@ -17,3 +17,4 @@ int state_open(const char *folder, const char *name, int flags, struct error *er
 
 /* Root follows only its own links here, or the folder's owner could lead it to any file. */
 bool state_may_follow(const char *path);
+bool state_refuse_link(const char *path, struct error *error); /* Returns false. */

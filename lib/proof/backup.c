@@ -27,8 +27,7 @@ static bool copy_key_file(const char *state, const char *name, const char *folde
     if (original < 0 && errno == ENOENT)
         return true;
     if (original < 0 && errno == ELOOP)
-        return fail(error, EX_NOPERM, "%s is another user's link, which root does not follow",
-                    path);
+        return state_refuse_link(path, error);
     if (original < 0)
         return fail(error, EX_NOINPUT, "%s: %s", path, strerror(errno));
     if (!descriptor_read_text(original, path, KEY_FILE_LIMIT, &text, error))
