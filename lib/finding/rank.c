@@ -102,15 +102,11 @@ static int compare_recurrences(const void *left, const void *right) {
 }
 
 static void rank(json_t *groups, json_t *ranked) {
-    AUTO_FREE json_t **all = xalloc(json_object_size(groups) + 1, sizeof(json_t *));
-    size_t total = 0;
     const char *key;
     const json_t *group;
     json_object_foreach (groups, key, group)
-        all[total++] = recurrence_of(group);
-    qsort(all, total, sizeof(json_t *), compare_recurrences);
-    for (size_t i = 0; i < total; i++)
-        json_array_append_new(ranked, all[i]);
+        json_array_append_new(ranked, recurrence_of(group));
+    tree_sort(ranked, compare_recurrences);
 }
 
 static void add_cue(struct buffer *cue, const struct history_question *question) {

@@ -197,6 +197,16 @@ void tree_append(json_t *array, const char *format, ...) {
     json_array_append_new(array, tree_string(text));
 }
 
+void tree_sort(json_t *array, int (*compare)(const void *, const void *)) {
+    const size_t count = json_array_size(array);
+    AUTO_FREE json_t **items = xalloc(count + 1, sizeof(json_t *));
+    for (size_t i = 0; i < count; i++)
+        items[i] = json_incref(json_array_get(array, i));
+    qsort(items, count, sizeof(json_t *), compare);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(array, i, items[i]);
+}
+
 size_t tree_size(const json_t *tree) {
     return json_dumpb(tree, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
 }

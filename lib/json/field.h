@@ -47,3 +47,6 @@ void field_copy(json_t *object, const json_t *from, const char *key);
 
 /* Appends a formatted string to an array. */
 void tree_append(json_t *array, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Sorts an array in place, and not stably. compare is qsort's: it gets two of json_t *const *. */
+void tree_sort(json_t *array, int (*compare)(const void *, const void *));

@@ -92,15 +92,11 @@ static int compare_positions(const void *one, const void *other) {
     return (a > b) - (a < b);
 }
 
-static void add_in_order(json_t *positions, const json_t *found) {
-    const size_t count = json_array_size(found);
-    AUTO_FREE json_t **sorted = xalloc(count + 1, sizeof(json_t *));
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = json_array_get(found, i);
-    qsort(sorted, count, sizeof(json_t *), compare_positions);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || !json_equal(sorted[i], sorted[i - 1]))
-            json_array_append(positions, sorted[i]);
+static void add_in_order(json_t *positions, json_t *found) {
+    tree_sort(found, compare_positions);
+    for (size_t i = 0; i < json_array_size(found); i++) {
+        if (i == 0 || !json_equal(json_array_get(found, i), json_array_get(found, i - 1)))
+            json_array_append(positions, json_array_get(found, i));
     }
 }
 
