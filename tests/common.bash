@@ -90,7 +90,7 @@ is_sanitized() { grep -q __asan_init "$(command -v hook-adapt)"; }
 # build_helper NAME PROGRAM builds tests/helpers/NAME.c against the library under test, sanitized if that is.
 build_helper() {
     local library=${HOOK_BUILD:-$ROOT/build}/libhookline.a flags=()
-    if grep -q __asan_init "$library"; then flags=('-fsanitize=address,undefined'); fi
+    if is_sanitized; then flags=('-fsanitize=address,undefined'); fi
     # shellcheck disable=SC2046 # One argument a flag.
     "${CC:-cc}" -D_GNU_SOURCE -I"$ROOT/lib" "${flags[@]}" "$ROOT/tests/helpers/$1.c" "$library" \
         $(pkg-config --cflags --libs libcurl jansson libsodium) -o "$2"

@@ -15,7 +15,7 @@ setup_file() {
     export LIBRARY=${HOOK_BUILD:-$ROOT/build}/libhookline.a FLAGS LIBRARIES
     FLAGS=$(pkg-config --cflags libcurl jansson sqlite3 libsodium)
     LIBRARIES=$(pkg-config --libs libcurl jansson sqlite3 libsodium)
-    if grep -q __asan_init "$LIBRARY"; then FLAGS+=' -fsanitize=address,undefined'; fi
+    if is_sanitized; then FLAGS+=' -fsanitize=address,undefined'; fi
     cd "$BATS_FILE_TMPDIR" && compile -c "$FUZZ/fuzz.c" "$FUZZ/replay.c"
 }
 
