@@ -216,7 +216,7 @@ END
 
 @test "a backup refuses a key file that is too large, and does not copy a part of it" {
     hook-ledger </dev/null
-    head -c 4097 /dev/zero | tr '\0' x >"$HOOK_STATE/node.key"
+    head -c 4097 /dev/zero | tr '\0' x >state/node.key
     run -65 hook-ledger backup copy/
     contains "$output" 'larger than the limit'
     [ ! -e copy/node.key ]
